@@ -1,0 +1,1 @@
+"""The one vocabulary: events (stored), frames (shown and heard) and commands (obeyed)."""

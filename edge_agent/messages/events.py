@@ -1,0 +1,181 @@
+"""Events: immutable facts, stored and synced.
+
+Times are in seconds on the clock of the samples: UTC when live, and from the first sample of a
+recording otherwise. Intervals are [t, end).
+"""
+
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, Literal
+
+ActivityLabel = Literal["lying", "sitting", "standing", "walking", "other"]
+MovementLabel = Literal["bend", "sit_to_stand", "stand_to_sit", "walk"]
+ExposureReason = Literal["sustained_bend", "repeated_bends", "fast_bend_with_twist"]
+CueReason = Literal["guarded", "unsteady"] | ExposureReason
+FallCheckState = Literal["open", "ok", "recovered", "escalated"]
+MountingSource = Literal["assumed", "given", "learnt"]
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: ClassVar[str]
+    t: float
+
+
+@dataclass(frozen=True)
+class Activity(Event):
+    """A spell in one posture, or of walking. A long spell comes in several pieces."""
+
+    kind = "activity"
+    end: float
+    label: ActivityLabel
+
+
+@dataclass(frozen=True)
+class Markers:
+    """What was measured directly about a movement, with no model involved."""
+
+    duration_s: float
+    range_deg: float
+    peak_speed_dps: float
+    smoothness: float  # spectral arc length of trunk speed: negative, and nearer zero is smoother
+    hesitation_s: float
+
+
+@dataclass(frozen=True)
+class Movement(Event):
+    kind = "movement"
+    end: float
+    label: MovementLabel
+    protective: float  # 0 to 1, before any personal baseline
+    guarded: bool | None  # against this wearer's usual; None until that is known
+    markers: Markers
+    attention: dict[str, float]  # each body part's share in the protective score
+    model: str
+
+
+@dataclass(frozen=True)
+class Unsteady(Event):
+    """A stumble, or the start of a fall."""
+
+    kind = "unsteady"
+    raised: float  # time of the last sample needed to know
+    score: float
+    model: str
+
+
+@dataclass(frozen=True)
+class Fall(Event):
+    """A fall; `t` is the impact."""
+
+    kind = "fall"
+    raised: float
+    score: float
+    model: str
+
+
+@dataclass(frozen=True)
+class Exposure(Event):
+    """Bending beyond a published threshold. It describes load and predicts nothing."""
+
+    kind = "exposure"
+    end: float
+    reason: ExposureReason
+    peak_flexion_deg: float
+
+
+@dataclass(frozen=True)
+class Cue(Event):
+    """A soft sound for the wearer."""
+
+    kind = "cue"
+    reason: CueReason
+
+
+@dataclass(frozen=True)
+class Prompt(Event):
+    """The wearer is asked how they feel."""
+
+    kind = "prompt"
+    reason: Literal["guarded_spell"]
+    prompt_id: str
+
+
+@dataclass(frozen=True)
+class Answer(Event):
+    """Ratings from 0 to 10, None where skipped. `prompt_id` is None if nobody asked."""
+
+    kind = "answer"
+    prompt_id: str | None
+    pain: int | None
+    worry: int | None
+    confidence: int | None
+    note: str
+
+
+@dataclass(frozen=True)
+class FallCheck(Event):
+    """A step in asking "Are you OK?": opened, answered, ended by walking on, or unanswered."""
+
+    kind = "fall_check"
+    fall_id: str
+    state: FallCheckState
+
+
+@dataclass(frozen=True)
+class Gap(Event):
+    """Time with no data from one sensor."""
+
+    kind = "gap"
+    end: float
+    placement: str
+
+
+@dataclass(frozen=True)
+class Monitoring(Event):
+    """Data from the lower back stopped, or came back."""
+
+    kind = "monitoring"
+    active: bool
+
+
+@dataclass(frozen=True)
+class Storage(Event):
+    """Writing to disk stopped, or started again. Monitoring goes on either way."""
+
+    kind = "storage"
+    recording: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class Summary(Event):
+    """The last event of a recording."""
+
+    kind = "summary"
+    samples: int  # from the lower back
+    seconds: float
+    mounting: MountingSource
+
+
+EVENT_TYPES: dict[str, type[Event]] = {cls.kind: cls for cls in Event.__subclasses__()}
+
+
+def event_to_json(event: Event) -> dict[str, Any]:
+    """The event as plain JSON values, `kind` first."""
+    plain = {"kind": event.kind} | _fields_of(event)
+    if isinstance(event, Movement):
+        plain["markers"] = _fields_of(event.markers)
+    return plain
+
+
+def event_from_json(plain: dict[str, Any]) -> Event:
+    """The inverse of `event_to_json`. Keys that are not the event's own are ignored."""
+    cls = EVENT_TYPES[plain["kind"]]
+    values = {field.name: plain[field.name] for field in fields(cls)}
+    if cls is Movement:
+        values["markers"] = Markers(**values["markers"])
+    return cls(**values)
+
+
+def _fields_of(message: Event | Markers) -> dict[str, Any]:
+    return {field.name: getattr(message, field.name) for field in fields(message)}

@@ -1,0 +1,27 @@
+"""Frames: many a second, for sound and screens only. They are never stored or queued."""
+
+from dataclasses import dataclass
+
+from edge_agent.messages.events import ActivityLabel
+
+
+@dataclass(frozen=True)
+class Pose:
+    """The trunk now, and the best guess at what the wearer is doing."""
+
+    t: float
+    flexion_deg: float  # forwards from upright
+    side_bend_deg: float  # to the right
+    activity: ActivityLabel
+
+
+@dataclass(frozen=True)
+class Attention:
+    """Where the protective model looked during one movement."""
+
+    t: float
+    step_s: float
+    shares: dict[str, tuple[float, ...]]  # by body part, a value each step; all sum to 1
+
+
+Frame = Pose | Attention

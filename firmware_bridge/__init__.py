@@ -1,0 +1,1 @@
+"""Bytes in, timed SI samples out."""

@@ -1,0 +1,57 @@
+"""What every source of movement data produces, whether a radio, a file or the simulator."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+GRAVITY_MPS2 = 9.80665
+MIN_RATE_HZ = 20.0
+# A dropout up to this long is bridged by a straight line; a longer one is a gap.
+MAX_BRIDGED_S = 0.4
+
+Placement = Literal[
+    "lower_back",
+    "chest",
+    "left_thigh",
+    "right_thigh",
+    "left_shank",
+    "right_shank",
+    "left_upper_arm",
+    "right_upper_arm",
+    "left_wrist",
+    "right_wrist",
+]
+PLACEMENTS: tuple[Placement, ...] = get_args(Placement)
+
+
+@dataclass(frozen=True, slots=True)
+class Chunk:
+    """Consecutive samples from one sensor, in the sensor's own right-handed axes.
+
+    Attributes:
+        placement: Where the sensor is worn.
+        time_s: Shape (n,), finite and never decreasing, within a chunk or from one to the next.
+        acc_mps2: Shape (n, 3), gravity included: at rest it points up. NaN where missing.
+        gyr_radps: Shape (n, 3), NaN where missing; None if the sensor has no gyroscope.
+    """
+
+    placement: Placement
+    time_s: Floats
+    acc_mps2: Floats
+    gyr_radps: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.time_s)
+
+    def __getitem__(self, rows: slice) -> "Chunk":
+        gyr_radps = None if self.gyr_radps is None else self.gyr_radps[rows]
+        return Chunk(self.placement, self.time_s[rows], self.acc_mps2[rows], gyr_radps)
+
+    def between(self, start_s: float, end_s: float) -> "Chunk":
+        """The samples in [start_s, end_s)."""
+        first, last = np.searchsorted(self.time_s, (start_s, end_s))
+        return self[first:last]

@@ -1,0 +1,31 @@
+import os
+import tarfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("quick")
+
+DATA = Path(os.environ.get("LISSOM_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+@pytest.fixture(scope="session")
+def real_data(tmp_path_factory):
+    """`real_data("hapt")` unpacks that archive once and returns its folder."""
+    unpacked = tmp_path_factory.mktemp("data")
+
+    def folder(name):
+        archive = DATA / f"{name}.tar.xz"
+        if not archive.exists():
+            stop = pytest.fail if os.environ.get("CI") else pytest.skip
+            stop(f"needs real recordings: {archive} is missing (set LISSOM_DATA to its folder)")
+        if not (unpacked / name).exists():
+            with tarfile.open(archive) as tar:
+                tar.extractall(unpacked, filter="data")
+        return unpacked / name
+
+    return folder

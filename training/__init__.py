@@ -1,0 +1,1 @@
+"""Lab data in, ONNX models out."""
