@@ -1,0 +1,133 @@
+"""Turns the text under a header into blocks of numbers."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import TextIO
+
+import numpy as np
+
+from firmware_bridge.recordings.errors import RecordingError
+from firmware_bridge.recordings.header import LONG_LINE, MAX_LINE_CHARS, Header, split_cells
+from firmware_bridge.samples import Floats
+
+READ_CHARS = 1 << 18
+BLOCK_ROWS = 1 << 15
+
+_MISSING = {"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none"}
+_NUMBER = re.compile(r"[+-]?((\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?|inf(inity)?)")
+
+
+def read_blocks(file: TextIO, header: Header) -> Iterator[tuple[Floats, bool]]:
+    """Yields rows of line number, time and signals, and whether they are the file's last.
+
+    Blocks have a fixed number of rows, so nothing after this depends on how the text was laid out.
+    """
+    held = np.empty((0, 1 + len(header.columns)))
+    for rows in _read_rows(file, header):
+        held = np.concatenate([held, rows[~np.isnan(rows[:, 1])]])
+        while len(held) > BLOCK_ROWS:
+            yield held[:BLOCK_ROWS], False
+            held = held[BLOCK_ROWS:]
+    if not len(held):
+        cause = "no samples follow the header; export the recording again"
+        raise RecordingError(header.path, cause, header.line)
+    yield held, True
+
+
+def _read_rows(file: TextIO, header: Header) -> Iterator[Floats]:
+    for _ in range(header.line):
+        file.readline()
+    first_line = header.line + 1
+    # Shimmer writes a row of units under the header, and so do some people.
+    while (text := file.readline(MAX_LINE_CHARS + 1)) and not text.strip(f'{header.delimiter}" \n'):
+        first_line += 1
+    if text.endswith("\n") and not re.search(r"(?<![\w^])\d", text):
+        first_line, text = first_line + 1, ""
+
+    while text := text + file.read(READ_CHARS) + file.readline(MAX_LINE_CHARS + 1):
+        rows = _parse_at_once(text, first_line, header)
+        yield from _parse_by_line(text, first_line, header) if rows is None else [rows]
+        first_line, text = first_line + text.count("\n"), ""
+
+
+def _parse_at_once(text: str, first_line: int, header: Header) -> Floats | None:
+    """The fast path. It gives up on anything irregular, and leaves judging that to the slow one."""
+    delimiter = header.delimiter
+    if delimiter != ",":
+        text = text.replace(",", ".")
+    lines = text.removesuffix("\n").split("\n")
+    lengths = np.fromiter(map(len, lines), int, len(lines))
+    numbers = first_line + np.flatnonzero(lengths)
+    if not len(numbers) or lengths.max() > MAX_LINE_CHARS or not text.endswith("\n"):
+        return None
+    # loadtxt would overlook surplus cells, which mean that a row's values have shifted.
+    surplus = text.count(delimiter) - len(numbers) * (len(header.names) - 1)
+    if surplus > 0 and not surplus == len(numbers) == text.count(f"{delimiter}\n"):
+        return None
+    values = _load(lines, header)
+    if values is None:
+        for edges in (delimiter * 2, delimiter * 2, f"{delimiter}\n", f"\n{delimiter}"):
+            text = text.replace(edges, "nan".join(edges))
+        values = _load(text.split("\n"), header)
+    if values is None or len(values) != len(numbers):
+        return None
+    return np.column_stack([numbers, values])
+
+
+def _load(lines: list[str], header: Header) -> Floats | None:
+    try:
+        return np.loadtxt(
+            lines,
+            delimiter=header.delimiter,
+            usecols=header.columns,
+            comments=None,
+            quotechar='"',
+            ndmin=2,
+        )
+    except ValueError:
+        return None
+
+
+def _parse_by_line(text: str, first_line: int, header: Header) -> Iterator[Floats]:
+    """The rows before a bad line come out first, so that an earlier fault is reported earlier."""
+    lines = text.split("\n")
+    rows, fault = [], None
+    for number, line in enumerate(lines, first_line):
+        if len(line) > MAX_LINE_CHARS:
+            fault = RecordingError(header.path, LONG_LINE, number)
+            break
+        cells = split_cells(line, header.delimiter)
+        may_be_cut_off = number == first_line + len(lines) - 1
+        if may_be_cut_off and (len(cells) <= max(header.columns) or not cells[max(header.columns)]):
+            break
+        try:
+            rows.append([number, *_parse_cells(cells, header)])
+        except ValueError as error:
+            fault = None if may_be_cut_off else RecordingError(header.path, str(error), number)
+            break
+    yield np.array(rows, float).reshape(-1, 1 + len(header.columns))
+    if fault:
+        raise fault
+
+
+def _parse_cells(cells: list[str], header: Header) -> Iterator[float]:
+    if any(cells[len(header.names) :]):
+        raise ValueError(
+            f"{len(cells)} cells under a header of {len(header.names)}; keep one sample a line, "
+            "and separate cells with semicolons if numbers have decimal commas"
+        )
+    for column in header.columns:
+        cell = cells[column] if column < len(cells) else ""
+        spelling = cell.lower().replace(",", ".").replace("−", "-")
+        if spelling in _MISSING:
+            yield math.nan
+        elif _NUMBER.fullmatch(spelling):
+            yield float(spelling)
+        else:
+            advice = "correct or empty the cell"
+            if spelling.count(".") > 1:
+                advice = "a spreadsheet has probably mangled it, so use the original export"
+            raise ValueError(
+                f"{cell[:40]!r} under {header.names[column]!r} is not a number; {advice}"
+            )
