@@ -62,9 +62,11 @@ def _parse_at_once(text: str, first_line: int, header: Header) -> Floats | None:
     if not len(numbers) or lengths.max() > MAX_LINE_CHARS or not text.endswith("\n"):
         return None
     # loadtxt would overlook surplus cells, which mean that a row's values have shifted.
-    surplus = text.count(delimiter) - len(numbers) * (len(header.names) - 1)
-    if surplus > 0 and not surplus == len(numbers) == text.count(f"{delimiter}\n"):
-        return None
+    last_named = max(column for column, name in enumerate(header.names) if name)
+    if surplus := text.count(delimiter) - len(numbers) * last_named:
+        trailing = text.count(f"{delimiter}\n") + text.count(f"{delimiter} \n")
+        if not surplus == trailing == len(numbers):
+            return None
     values = _load(lines, header)
     if values is None:
         for edges in (delimiter * 2, delimiter * 2, f"{delimiter}\n", f"\n{delimiter}"):
