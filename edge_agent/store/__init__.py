@@ -1,0 +1,17 @@
+"""A home on disk: events, the monitor's saved state and raw signal. See docs/storage.md."""
+
+from edge_agent.store.errors import StoreError
+from edge_agent.store.folder import default_home
+from edge_agent.store.reading import StoredEvent, read_events, read_signal
+from edge_agent.store.schema import Origin
+from edge_agent.store.writing import Store
+
+__all__ = [
+    "Origin",
+    "Store",
+    "StoreError",
+    "StoredEvent",
+    "default_home",
+    "read_events",
+    "read_signal",
+]

@@ -1,0 +1,50 @@
+"""A home's folder: where it is, who may see it and who may write to it."""
+
+import sqlite3
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+from edge_agent.store.errors import StoreError, result_code
+
+DATABASE = "lissom.db"
+LOG = "lissom.db-wal"
+DRAFT = "lissom.db-new"
+LOCK = "lissom.lock"
+OWN_FILES = {DATABASE, LOG, "lissom.db-shm", DRAFT, LOCK}
+
+
+def default_home() -> Path:
+    return platformdirs.user_data_path("lissom", appauthor=False)
+
+
+def claim(home: Path) -> sqlite3.Connection:
+    """Makes the home private and locks out other writers until the result is closed."""
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    names = {path.name for path in home.iterdir()}
+    if names <= OWN_FILES:  # a folder with other things in it may be shared on purpose
+        with suppress(PermissionError):  # as may one that somebody else owns
+            home.chmod(0o700)
+    for name in names & OWN_FILES:
+        with suppress(FileNotFoundError):  # the log goes when its last user does
+            (home / name).chmod(0o600)
+    touch_private(home / LOCK)
+
+    # SQLite's own lock works on every platform, needs no space and dies with the process.
+    lock = sqlite3.connect(home / LOCK, timeout=0, check_same_thread=False)
+    try:
+        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+    except sqlite3.Error as error:
+        lock.close()
+        if result_code(error) == sqlite3.SQLITE_BUSY:
+            raise StoreError(
+                f"Lissom is already writing to {home}. Stop it first, or choose another home."
+            ) from error
+        raise
+    return lock
+
+
+def touch_private(path: Path) -> None:
+    path.touch(mode=0o600)
+    path.chmod(0o600)  # the umask may have taken the owner's rights too

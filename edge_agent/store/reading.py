@@ -1,0 +1,78 @@
+"""Reading a home, beside its writer or without one."""
+
+import json
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from edge_agent.messages.events import EVENT_TYPES, Event, event_from_json
+from edge_agent.store.codec import decode, to_chunk
+from edge_agent.store.database import snapshot
+from edge_agent.store.errors import NewerReleaseError
+from edge_agent.store.schema import Origin
+from firmware_bridge.samples import Chunk, Placement
+
+
+@dataclass(frozen=True, slots=True)
+class StoredEvent:
+    id: str  # <home id>/<stream>/<sequence>
+    event: Event
+    origin: Origin
+    source: str | None
+    clock_trusted: bool
+
+    @property
+    def stream(self) -> str:
+        return self.id.split("/")[1]
+
+
+def read_events(home: Path, kinds: Collection[str] | None = None) -> Iterator[StoredEvent]:
+    """Events of these kinds, or of all, in the order they were added."""
+    query = "SELECT stream, sequence, kind, clock_trusted, json FROM events"
+    if kinds is not None:
+        # Only the keys are sorted, and they come straight from the index.
+        query += f"""
+            WHERE (stream, sequence) IN (
+                SELECT stream, sequence FROM events WHERE kind IN ({",".join("?" * len(kinds))})
+            )
+        """
+    with snapshot(home) as db:
+        [(home_id,)] = db.execute("SELECT id FROM home")
+        streams = {
+            number: rest
+            for number, *rest in db.execute("SELECT number, id, origin, source FROM streams")
+        }
+        rows = db.execute(f"{query} ORDER BY stream, sequence", list(kinds or ()))
+        for number, sequence, kind, trusted, text in rows:
+            if kind not in EVENT_TYPES:
+                raise NewerReleaseError(home)
+            stream, origin, source = streams[number]
+            event = event_from_json(json.loads(text))
+            event_id = f"{home_id}/{stream}/{sequence}"
+            yield StoredEvent(event_id, event, origin, source, bool(trusted))
+
+
+def read_signal(
+    home: Path,
+    placement: Placement,
+    start_s: float = -math.inf,
+    end_s: float = math.inf,
+    *,
+    stream: str | None = None,
+) -> Iterator[Chunk]:
+    """One sensor's samples in [start_s, end_s), in the order they were added.
+
+    Each stream has its own clock, so time may step back unless one `stream` is named.
+    """
+    select = """
+        SELECT stream, number, columns, samples FROM {}
+        WHERE placement = :placement AND end_s >= :start_s AND start_s < :end_s
+            AND (:stream IS NULL OR stream = (SELECT number FROM streams WHERE id = :stream))
+    """
+    query = " UNION ALL ".join(select.format(table) for table in ("signal", "fresh_signal"))
+    values = {"placement": placement, "start_s": start_s, "end_s": end_s, "stream": stream}
+    with snapshot(home) as db:
+        for _, _, columns, samples in db.execute(f"{query} ORDER BY stream, number", values):
+            if chunk := to_chunk(placement, decode(samples, columns)).between(start_s, end_s):
+                yield chunk

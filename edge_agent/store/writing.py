@@ -1,0 +1,290 @@
+"""The one writer of a home."""
+
+import json
+import math
+import secrets
+import sqlite3
+import time
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack, closing
+from itertools import count
+from pathlib import Path
+from typing import Any, Self
+
+from sqlite_utils import Database
+
+from edge_agent.messages.events import Event, Storage, event_to_json
+from edge_agent.store import database
+from edge_agent.store.backlog import URGENT_KINDS, Backlog, EventRow
+from edge_agent.store.blocks import BLOCK_S, Block, cut, merge_fresh
+from edge_agent.store.codec import encode
+from edge_agent.store.errors import DamagedError, DiskError, StoreError, explain
+from edge_agent.store.folder import claim
+from edge_agent.store.retention import RunningTime, prune, running_time_so_far_s
+from edge_agent.store.schema import Origin
+from firmware_bridge.samples import Chunk
+
+COMMIT_EVERY_S = 0.5
+RETRY_EVERY_S = 5.0
+# Upkeep shares a commit with live data, so it does only so much at a time.
+MERGED_AT_ONCE = 2000
+PRUNED_AT_ONCE = 32
+
+_to_json = json.JSONEncoder(separators=(",", ":")).encode
+
+
+class Store:
+    """A new stream in a home. For one thread at a time.
+
+    Args:
+        source: The file as typed, for a recording.
+        clock: Monotonic seconds.
+        wall_clock: UTC seconds, believed only while `add` says so.
+
+    Raises:
+        StoreError: The home is in use, damaged, from a newer release, not ours to write to, or
+            holds the other sort of data. A full or failing disk is reported by `commit` instead.
+    """
+
+    def __init__(
+        self,
+        home: Path,
+        *,
+        origin: Origin,
+        source: str | None = None,
+        keep_signal_days: float = 7,
+        clock: Callable[[], float] = time.monotonic,
+        wall_clock: Callable[[], float] = time.time,
+    ) -> None:
+        self.home = home
+        self.home_id = secrets.token_hex(8)
+        self.stream = secrets.token_hex(8)
+        self._origin = origin
+        # A file's name need not be valid Unicode, but SQLite's text must.
+        self._source = source and source.encode(errors="replace").decode()
+        self._keep_signal_days = keep_signal_days
+        self._clock = clock
+        self._wall_clock = wall_clock
+        self._running = RunningTime(clock, 0.0)
+        self._clock_trusted = False
+        self._latest_t = 0.0
+
+        self._chunks: list[Chunk] = []
+        self._backlog = Backlog()
+        self._sequences = count(1)
+        self._block_numbers = count(1)
+        self._saved_state: dict[str, str] = {}
+        self._changed_state: dict[str, str] = {}
+
+        self._lock: sqlite3.Connection | None = None
+        self._db: Database | None = None
+        self._failure: StoreError | None = None
+        self._commit_at_s = clock() + COMMIT_EVERY_S
+        self._retry_at_s = -math.inf
+        self._upkeep_at_running_s = -math.inf
+        try:
+            self._open()
+        except BaseException:
+            self._release()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Writes what is left, with one last try if the disk has been failing."""
+        self._retry_at_s = -math.inf
+        try:
+            self.commit({})
+        finally:
+            self._release()
+
+    def add(
+        self, events: Iterable[Event], chunks: Iterable[Chunk] = (), *, clock_trusted: bool = False
+    ) -> None:
+        """Buffers events and raw signal for the next commit."""
+        self._clock_trusted = clock_trusted
+        self._chunks.extend(chunks)
+        for event in events:
+            self._queue(event)
+            if event.kind in URGENT_KINDS:
+                self._commit_at_s = -math.inf
+
+    @property
+    def commit_due(self) -> bool:
+        """Half a second has passed, or an answer, fall or fall check is waiting."""
+        return self._clock() >= self._commit_at_s
+
+    @property
+    def all_saved(self) -> bool:
+        """Nothing is waiting to reach the disk. Acknowledge an answer only once this is true."""
+        return not (self._backlog or self._chunks or self._changed_state)
+
+    def saved_state(self) -> dict[str, Any]:
+        return {part: json.loads(text) for part, text in self._saved_state.items()}
+
+    def commit(self, state: Mapping[str, Any]) -> list[Event]:
+        """Writes all that is buffered and the changed parts of `state` in one transaction.
+
+        Parts left out of `state` stay as they were. Trouble with the disk is never raised.
+
+        Returns:
+            A `Storage` event if recording stopped or started again. It is already added.
+        """
+        self._commit_at_s = self._clock() + COMMIT_EVERY_S
+        self._queue_chunks()
+        latest = self._changed_state | {part: _to_json(value) for part, value in state.items()}
+        self._changed_state = {
+            part: text
+            for part, text in latest.items()
+            if part in self._changed_state or text != self._saved_state.get(part)
+        }
+        notices = self._try_to_resume() if self._failure else []
+        if not self._failure and (not self.all_saved or self._upkeep_due):
+            self._failure = self._try_to_write()
+            if isinstance(self._failure, DiskError):
+                # Failing closed the database, which empties the log and may have made room.
+                self._failure = self._try_to_write()
+            if self._failure:
+                notices.append(self._notice(recording=False, reason=str(self._failure)))
+        self._backlog.trim()
+        return notices
+
+    def _open(self) -> None:
+        failure = self._try_to_write()
+        if failure and not isinstance(failure, DiskError):
+            raise failure
+        # The first commit will meet the same trouble and report it. The saved state is needed now.
+        if failure and not self._lock and database.exists(self.home):
+            self._load()
+
+    def _load(self) -> None:
+        """Read-only, so that a home which is refused is not changed."""
+        with database.snapshot(self.home) as db:
+            if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                raise DamagedError(self.home)
+            [(self.home_id, simulated)] = db.execute("SELECT id, simulated FROM home")
+            if simulated != (self._origin == "simulated"):
+                held, given = ("simulated", "real") if simulated else ("real", "simulated")
+                raise StoreError(
+                    f"{self.home} holds {held} data. Choose another home for {given} data."
+                )
+            self._saved_state = dict(db.execute("SELECT part, json FROM state"))
+            self.saved_state()  # the integrity check does not look inside values
+            self._running = RunningTime(self._clock, running_time_so_far_s(db, self._origin))
+
+    def _queue(self, event: Event) -> None:
+        if not math.isfinite(event.t):
+            raise ValueError(f"An event needs a finite time: {event}")
+        self._latest_t = max(self._latest_t, event.t)
+        text = _to_json(event_to_json(event))
+        trusted, running_s = bool(self._clock_trusted), self._running.now_s
+        self._backlog.add_event(
+            EventRow(next(self._sequences), event.kind, float(event.t), trusted, running_s, text)
+        )
+
+    def _queue_chunks(self) -> None:
+        for placement, table in cut(self._chunks):
+            block = Block(
+                number=next(self._block_numbers),
+                placement=placement,
+                start_s=float(table[0, 0]),
+                end_s=float(table[-1, 0]),
+                running_s=self._running.count(placement, table[:, 0]),
+                stored_utc_s=self._trusted_utc_s(),
+                columns=table.shape[1],
+                samples=encode(table),
+            )
+            self._backlog.add_block(block)
+            self._latest_t = max(self._latest_t, block.end_s)
+        self._chunks.clear()
+
+    def _trusted_utc_s(self) -> float | None:
+        return self._wall_clock() if self._clock_trusted else None
+
+    def _notice(self, *, recording: bool, reason: str) -> Event:
+        t = self._wall_clock() if self._origin == "live" else self._latest_t
+        notice = Storage(t, recording, reason)
+        self._queue(notice)
+        return notice
+
+    def _try_to_resume(self) -> list[Event]:
+        if isinstance(self._failure, DamagedError) or self._clock() < self._retry_at_s:
+            return []
+        dropped = self._backlog.events_dropped
+        self._failure = self._try_to_write()
+        if self._failure:
+            return []
+        loss = f" Events lost meanwhile: {dropped}." if dropped else ""
+        return [self._notice(recording=True, reason=f"Writing works again.{loss}")]
+
+    def _try_to_write(self) -> StoreError | None:
+        try:
+            self._write()
+        except (OSError, sqlite3.Error, StoreError) as error:
+            self._disconnect()
+            self._retry_at_s = self._clock() + RETRY_EVERY_S
+            return explain(error, self.home)
+        self._backlog = Backlog()
+        self._saved_state |= self._changed_state
+        self._changed_state = {}
+        return None
+
+    def _write(self) -> None:
+        # After a failure the backlog may be on disk already. Merging would hide that.
+        upkeep = self._upkeep_due and self._db is not None
+        db = self._db = self._db or self._connect()
+        running_s = self._running.now_s
+        with db.atomic():
+            stream = self._stream_number(db)
+            if upkeep:
+                limit = MERGED_AT_ONCE + len(self._backlog.blocks)
+                more = merge_fresh(db, stream=stream, running_s=running_s, limit=limit)
+            self._backlog.insert(db, stream)
+            db.conn.executemany("REPLACE INTO state VALUES (?, ?)", self._changed_state.items())
+            if upkeep:
+                more |= prune(
+                    db,
+                    origin=self._origin,
+                    running_s=running_s,
+                    utc_s=self._trusted_utc_s(),
+                    days=self._keep_signal_days,
+                    limit=PRUNED_AT_ONCE + len(self._backlog.blocks),
+                )
+                db.execute("UPDATE streams SET running_s = ? WHERE number = ?", (running_s, stream))
+                self._upkeep_at_running_s = running_s + (0 if more else BLOCK_S)
+
+    @property
+    def _upkeep_due(self) -> bool:
+        return self._running.now_s >= self._upkeep_at_running_s
+
+    def _connect(self) -> Database:
+        if not self._lock:
+            with ExitStack() as on_failure:
+                lock = on_failure.enter_context(closing(claim(self.home)))
+                if database.exists(self.home):
+                    self._load()
+                on_failure.pop_all()
+            self._lock = lock
+        if not database.exists(self.home):
+            database.create(self.home, self.home_id, simulated=self._origin == "simulated")
+        return database.open_for_writing(self.home)
+
+    def _stream_number(self, db: Database) -> int:
+        db.execute(
+            "INSERT INTO streams VALUES (NULL, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            (self.stream, self._origin, self._source, self._running.now_s),
+        )
+        [(number,)] = db.execute("SELECT number FROM streams WHERE id = ?", (self.stream,))
+        return int(number)
+
+    def _disconnect(self) -> None:
+        if self._db:
+            self._db.close()
+        self._db = None
+
+    def _release(self) -> None:
+        self._disconnect()
+        if self._lock:
+            self._lock.close()
+        self._lock = None
