@@ -1,0 +1,36 @@
+"""Saves rendered sound."""
+
+import os
+import wave
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from edge_agent.sound.synth import RATE_HZ, Block
+
+
+class WavWriter:
+    """A mono 16-bit WAV file, private to the user: the sound tells how they moved and fell."""
+
+    def __init__(self, path: Path) -> None:
+        # An older file would keep its own permissions.
+        path.unlink(missing_ok=True)
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        self._open_files = ExitStack()
+        file = self._open_files.enter_context(os.fdopen(descriptor, "wb"))
+        self._wav = self._open_files.enter_context(wave.Wave_write(file))
+        self._wav.setparams((1, 2, RATE_HZ, 0, "NONE", "not compressed"))
+
+    def write(self, block: Block) -> None:
+        self._wav.writeframes(np.round(block * 32767).astype(np.int16).tobytes())
+
+    def close(self) -> None:
+        self._open_files.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
