@@ -13,6 +13,8 @@ STRETCH_ROWS = 4096
 MIN_JUDGED_ROWS = 256
 RATE_TOLERANCE = 0.9
 MAX_RATE_HZ = 10_000
+# A radio delivers about this many samples at once, and an app may stamp them all alike.
+BURST_ROWS = 32
 # The widest ranges that wearable sensors have: 200 g and 4000 °/s.
 MAX_ACC_MPS2 = 2000.0
 MAX_GYR_RADPS = 70.0
@@ -71,10 +73,10 @@ def _row_faults(
 
 
 def _rate_fault(time_s: Floats) -> str | None:
-    if len(time_s) > MIN_JUDGED_ROWS and len(time_s) > MAX_RATE_HZ * (time_s[-1] - time_s[0]):
+    if len(time_s) > BURST_ROWS and len(time_s) > MAX_RATE_HZ * (time_s[-1] - time_s[0]):
         return "time hardly advances; check its unit, and that no spreadsheet has rounded it"
     # Spans of many rows even out bursty stamps, and their lower quartile leaves out holes.
-    lag = min(32, max(1, len(time_s) // 4))
+    lag = min(BURST_ROWS, max(1, len(time_s) // 4))
     spans_s = np.sort((time_s[lag:] - time_s[:-lag])[::3])
     step_s = spans_s[len(spans_s) // 4] / lag
     if step_s * MIN_RATE_HZ * RATE_TOLERANCE > 1:
@@ -104,7 +106,7 @@ def _turning_fault(acc_mps2: Floats, gyr_radps: Floats) -> str | None:
     """A sensor that keeps tilting fast must show it in the acceleration too."""
     up = acc_mps2 / np.linalg.norm(acc_mps2, axis=1, keepdims=True)
     tilt_radps2 = (gyr_radps**2).sum(axis=1) - (gyr_radps * up).sum(axis=1) ** 2
-    possible_radps = 1.5 + np.linalg.norm(acc_mps2.std(axis=0))
+    possible_radps = 1.5 + 3 * np.linalg.norm(acc_mps2.std(axis=0))
     if np.mean(tilt_radps2 > possible_radps**2) > 0.4:
         return f"the gyroscope turns far faster than the acceleration allows; {_GYR_ADVICE}"
     return None

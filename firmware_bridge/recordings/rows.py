@@ -7,6 +7,7 @@ from typing import TextIO
 
 import numpy as np
 
+from firmware_bridge.recordings.decimals import parse_decimals
 from firmware_bridge.recordings.errors import RecordingError
 from firmware_bridge.recordings.header import LONG_LINE, MAX_LINE_CHARS, Header, split_cells
 from firmware_bridge.samples import Floats
@@ -23,16 +24,20 @@ def read_blocks(file: TextIO, header: Header) -> Iterator[tuple[Floats, bool]]:
 
     Blocks have a fixed number of rows, so nothing after this depends on how the text was laid out.
     """
-    held = np.empty((0, 1 + len(header.columns)))
+    held: list[Floats] = []
+    count = 0
     for rows in _read_rows(file, header):
-        held = np.concatenate([held, rows[~np.isnan(rows[:, 1])]])
-        while len(held) > BLOCK_ROWS:
-            yield held[:BLOCK_ROWS], False
-            held = held[BLOCK_ROWS:]
-    if not len(held):
+        untimed = np.isnan(rows[:, 1])
+        held.append(rows[~untimed] if untimed.any() else rows)
+        count += len(held[-1])
+        while count > BLOCK_ROWS:
+            joined = np.concatenate(held)
+            yield joined[:BLOCK_ROWS], False
+            held, count = [joined[BLOCK_ROWS:]], count - BLOCK_ROWS
+    if not count:
         cause = "no samples follow the header; export the recording again"
         raise RecordingError(header.path, cause, header.line)
-    yield held, True
+    yield np.concatenate(held), True
 
 
 def _read_rows(file: TextIO, header: Header) -> Iterator[Floats]:
@@ -56,6 +61,8 @@ def _parse_at_once(text: str, first_line: int, header: Header) -> Floats | None:
     delimiter = header.delimiter
     if delimiter != ",":
         text = text.replace(",", ".")
+    if (grid := parse_decimals(text, delimiter, len(header.names))) is not None:
+        return np.column_stack([first_line + np.arange(len(grid)), grid[:, header.columns]])
     lines = text.removesuffix("\n").split("\n")
     lengths = np.fromiter(map(len, lines), int, len(lines))
     numbers = first_line + np.flatnonzero(lengths)

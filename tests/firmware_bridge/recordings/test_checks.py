@@ -69,3 +69,9 @@ def test_real_falls_and_jogging_pass_even_short_and_clipped(desk, real_data, tri
     short = rows[peak - 200 : peak + 200].copy()
     short[:, ACC] = short[:, ACC].clip(-2 * GRAVITY_MPS2, 2 * GRAVITY_MPS2)
     assert len(desk.read(desk.write("short.csv", short))) == len(short)
+
+
+def test_seconds_under_a_header_of_milliseconds(desk):
+    header = "epoch (ms),x-axis (g),y-axis (g),z-axis (g)"
+    rows = desk.sway(60)[:, :4] / [1, GRAVITY_MPS2, GRAVITY_MPS2, GRAVITY_MPS2]
+    assert "hardly advances" in desk.refusal(desk.write("a.csv", rows, header))

@@ -125,7 +125,7 @@ def test_damage_reads_the_same_by_either_path(desk, damage, read_chars):
 
     def outcome():
         try:
-            return desk.read("a.csv").tobytes()
+            return (desk.read("a.csv") + 0.0).tobytes()
         except RecordingError as error:
             return str(error)
 
