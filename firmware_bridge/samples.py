@@ -1,5 +1,7 @@
 """What every source of movement data produces, whether a radio, a file or the simulator."""
 
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -55,3 +57,14 @@ class Chunk:
         """The samples in [start_s, end_s)."""
         first, last = np.searchsorted(self.time_s, (start_s, end_s))
         return self[first:last]
+
+
+def in_pieces(chunks: Sequence[Chunk], longest_s: float) -> Iterator[Sequence[Chunk]]:
+    """Cut chunks that cover the same time into spans of at most this length."""
+    while chunks := [chunk for chunk in chunks if len(chunk)]:
+        end_s = min(chunk.time_s[0] for chunk in chunks) + longest_s
+        if all(chunk.time_s[-1] < end_s for chunk in chunks):
+            yield chunks
+            return
+        yield [chunk.between(-math.inf, end_s) for chunk in chunks]
+        chunks = [chunk.between(end_s, math.inf) for chunk in chunks]

@@ -1,0 +1,104 @@
+"""What `lissom analyse` prints: events for a program, or a summary for a person."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import click
+from rich.console import Console, Group
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.table import Table
+from rich.text import Text
+
+from edge_agent.analysis import analyse
+from edge_agent.messages.events import Event, event_to_json
+from edge_agent.report import wording
+from edge_agent.report.digest import Digest
+from edge_agent.sensing.mounting import Mounting
+from firmware_bridge.recordings import Recording, RecordingError, find_recordings
+from models_onnx.loader import Models
+
+BAR_WIDTH = 24
+
+
+def print_analyses(
+    files: Sequence[str], mounting: Mounting | None, home: Path | None, *, as_json: bool
+) -> bool:
+    """Whether every recording could be read, and stored if that was asked for."""
+    models = Models.load(home and home / "models")
+    all_done = True
+    for recording in find_recordings(files):
+        digest = Digest()
+        try:
+            for events in _with_progress(
+                analyse(recording, models, mounting, home), recording, as_json
+            ):
+                digest.add(events)
+                if as_json:
+                    _print_json(events, recording.source)
+        except RecordingError as error:
+            click.echo(f"Error: {error}", err=True)
+            all_done = False
+            continue
+        if not as_json:
+            Console(highlight=False).print(_summary(recording.source, digest))
+        if digest.storage_failure:
+            click.echo(f"Error: {digest.storage_failure}", err=True)
+            all_done = False
+    return all_done
+
+
+def _print_json(events: list[Event], source: str) -> None:
+    sys.stdout.writelines(json.dumps(event_to_json(e) | {"source": source}) + "\n" for e in events)
+    sys.stdout.flush()
+
+
+def _with_progress(
+    batches: Iterator[list[Event]], recording: Recording, as_json: bool
+) -> Iterator[list[Event]]:
+    # Lines of JSON on the same screen would tear the bar, and show progress well enough.
+    hidden = not sys.stderr.isatty() or (as_json and sys.stdout.isatty())
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn())
+    with Progress(
+        *columns,
+        TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        disable=hidden,
+    ) as progress:
+        task = progress.add_task(
+            _printable(Path(recording.source).name), total=recording.size_bytes
+        )
+        for batch in batches:
+            progress.update(task, completed=recording.bytes_read)
+            yield batch
+
+
+def _summary(source: str, digest: Digest) -> Group:
+    parts: list[Text | Table] = [Text(_printable(source), style="bold")]
+    parts += map(Text, wording.headlines(digest, wording.elapsed))
+    if digest.activity_s:
+        activities = _table("Activity", "Time", "Share", "")
+        for label, seconds, share in digest.activity_shares():
+            bar = Text("█" * round(share * BAR_WIDTH), style="cyan", justify="left")
+            activities.add_row(label.capitalize(), wording.duration(seconds), f"{share:.0%}", bar)
+        parts += [Text(), activities]
+    if digest.movements:
+        movements = _table(*wording.MOVEMENT_COLUMNS)
+        for row in wording.movement_rows(digest):
+            movements.add_row(*row)
+        parts += [Text(), movements, Text(), Text(wording.MOVEMENT_NOTE, style="dim")]
+    return Group(*parts, Text())
+
+
+def _table(*headers: str) -> Table:
+    table = Table(*headers, box=None, pad_edge=False, padding=(0, 1, 0, 0))
+    for column in table.columns[1:]:
+        column.justify = "right"
+    return table
+
+
+def _printable(name: str) -> str:
+    return "".join(character if character.isprintable() else "?" for character in name)

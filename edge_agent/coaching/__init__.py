@@ -1,0 +1,1 @@
+"""From what was detected to what the wearer is told and asked."""

@@ -1,0 +1,60 @@
+"""The wearer's usual protective score for each kind of movement."""
+
+import math
+from statistics import median
+from typing import Any
+
+from edge_agent.messages.events import MovementLabel
+
+FEWEST_MOVEMENTS = 10
+DAYS_KEPT = 28  # days on which the movement was seen, so a wrong clock cannot erase them
+MOST_A_DAY = 50
+# Guarded is this many robust standard deviations above the median, on the logit scale, and never
+# less than the margin: someone very consistent is not flagged for a trifle.
+DEVIATIONS = 2.0
+LEAST_MARGIN = 1.5
+MAD_TO_SD = 1.4826
+
+
+class Baseline:
+    def __init__(self, state: dict[str, Any] | None, model: str) -> None:
+        # One model's scores say nothing of another's.
+        self._model = model
+        self._days: dict[str, list[dict[str, Any]]] = (
+            state["days"] if state and state["model"] == model else {}
+        )
+        self._limits: dict[str, float | None] = {}
+
+    def state(self) -> dict[str, Any]:
+        return {"model": self._model, "days": self._days}
+
+    def judge(self, label: MovementLabel, protective: float, day: int) -> bool | None:
+        """Say whether a movement is well above the usual, and remember it.
+
+        Guarded movements join the baseline only once their day is over. A flare therefore stays
+        visible all day, while a lasting change becomes the new usual.
+        """
+        days = self._days.setdefault(label, [])
+        if not days or days[-1]["day"] != day:
+            days[:] = [*days[1 - DAYS_KEPT :], {"day": day, "usual": [], "guarded": []}]
+            self._limits.pop(label, None)
+        if label not in self._limits:
+            self._limits[label] = _limit(days)
+        limit, today = self._limits[label], days[-1]
+
+        score = round(math.log(max(protective, 1e-6) / max(1 - protective, 1e-6)), 2)
+        guarded = None if limit is None else score > limit
+        if len(today["usual"]) + len(today["guarded"]) < MOST_A_DAY:
+            today["guarded" if guarded else "usual"].append(score)
+            del self._limits[label]
+        return guarded
+
+
+def _limit(days: list[dict[str, Any]]) -> float | None:
+    scores: list[float] = [score for day in days for score in day["usual"]]
+    scores += (score for day in days[:-1] for score in day["guarded"])
+    if len(scores) < FEWEST_MOVEMENTS:
+        return None
+    centre = median(scores)
+    spread = MAD_TO_SD * median(abs(score - centre) for score in scores)
+    return centre + max(LEAST_MARGIN, DEVIATIONS * spread)

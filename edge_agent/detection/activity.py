@@ -1,0 +1,88 @@
+"""Everything that follows from the activity model: spells, movements and exposure."""
+
+import numpy as np
+
+from edge_agent.detection.bursts import WALKING_ON, Burst, BurstFinder
+from edge_agent.detection.exposure import ExposureMeter
+from edge_agent.detection.found import Found, Walking
+from edge_agent.detection.labels import LYING, OTHER, PHASES, POSTURES
+from edge_agent.detection.movements import MovementBuilder
+from edge_agent.detection.posture import STEPS_PER_CELL, PostureDecoder, Spell
+from edge_agent.detection.windows import Windows, log_softmax
+from edge_agent.messages.events import Activity, ActivityLabel
+from edge_agent.sensing.resampling import RATE_HZ
+from edge_agent.sensing.stretch import TRUNK, WAIT_SAMPLES, Stretch
+from models_onnx.loader import Model
+
+LABELS = (*POSTURES, *PHASES)
+
+
+class ActivityDetector:
+    def __init__(
+        self,
+        model: Model,
+        windows: Windows,
+        stretch: Stretch,
+        movements: MovementBuilder,
+        exposure: ExposureMeter,
+    ) -> None:
+        self._model, self._windows, self._stretch = model, windows, stretch
+        self._movements, self._exposure = movements, exposure
+        self._postures, self._bursts = PostureDecoder(), BurstFinder()
+        self._step = 0
+
+    @property
+    def current(self) -> ActivityLabel:
+        return POSTURES[self._postures.likeliest if self._step >= STEPS_PER_CELL else OTHER]
+
+    def advance(self) -> list[Found]:
+        found = []
+        if (last := self._windows.steps_ready(self._stretch)) > self._step:
+            found = self._score(self._step, last)
+            self._step = last
+        if self._stretch.closed:
+            found += self._from_bursts(self._bursts.close(self._step))
+            found += [(self._known_s(self._step), spell) for spell in self.unreported()]
+        return found
+
+    def unreported(self) -> list[Activity]:
+        """The spells still in doubt, as they now seem."""
+        return [self._activity(spell) for spell in self._postures.unreported()]
+
+    def _score(self, first: int, last: int) -> list[Found]:
+        logits = self._windows.logits(self._model, self._stretch, first, last)
+        log_postures = log_softmax(logits[: len(POSTURES)])
+        postures, phases = np.exp(log_postures), np.exp(log_softmax(logits[len(POSTURES) :]))
+
+        found = self._from_bursts(self._bursts.push(postures, phases))
+        for cell, spell in self._postures.push(log_postures, phases):
+            found.append((self._known_s(cell * STEPS_PER_CELL), self._activity(spell)))
+        trunk = self._stretch.read("body", TRUNK, self._index(first), self._index(last))
+        off_feet = postures[LYING] + postures[OTHER]
+        for steps, exposure in self._exposure.push(self._index(first) / RATE_HZ, trunk, off_feet):
+            found.append((self._known_s(first + steps), exposure))
+        return found
+
+    def _from_bursts(self, bursts: list[tuple[int, Burst]]) -> list[Found]:
+        found: list[Found] = []
+        for steps, burst in bursts:
+            known_s, span = (
+                self._known_s(steps),
+                (self._index(burst.first), self._index(burst.last)),
+            )
+            if burst.way == WALKING_ON:
+                found.append((known_s, Walking()))
+            else:
+                found += [(known_s, message) for message in self._movements.push(burst, *span)]
+        return found
+
+    def _activity(self, spell: Spell) -> Activity:
+        start_s, end_s = (self._index(cell * STEPS_PER_CELL) / RATE_HZ for cell in spell[1:])
+        return Activity(start_s, end_s, POSTURES[spell.posture])
+
+    def _index(self, step: int) -> int:
+        return self._windows.start_of(self._stretch, step)
+
+    def _known_s(self, steps: int) -> float:
+        needed = self._index(steps) + self._windows.lookahead + WAIT_SAMPLES
+        return (min(needed, self._stretch.end("sensor")) - 1) / RATE_HZ

@@ -1,0 +1,87 @@
+"""Loss of balance and falls, from the lower back in its own axes, with no delay."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge_agent.detection.found import Found
+from edge_agent.detection.windows import Windows, logit, sigmoid
+from edge_agent.messages.events import Fall, Unsteady
+from edge_agent.sensing.resampling import RATE_HZ
+from edge_agent.sensing.stretch import TRUNK, Stretch
+from edge_agent.sensing.track import ACC, LAG
+from firmware_bridge.samples import GRAVITY_MPS2, Floats
+from models_onnx.loader import Model
+
+LABELS = ("falling", "stumble", "fallen")
+
+# The model sleeps until the force on the sensor leaves this band, and stays awake for a while.
+CALM_G = (0.8, 1.25)
+AWAKE_S = 4.0
+UNSTEADY_PAUSE_S = 2.0
+FALL_PAUSE_S = 8.0
+IMPACT_SEARCH_S = 4.0
+
+
+class BalanceDetector:
+    def __init__(self, model: Model, windows: Windows, stretch: Stretch) -> None:
+        self._model, self._windows, self._stretch = model, windows, stretch
+        self._thresholds = np.array([[logit(model.card.thresholds[label])] for label in LABELS])
+        self._next_step = 0
+        self._awake_until = self._unsteady_from = self._fall_from = 0
+
+    def advance(self) -> list[Found]:
+        first, last = self._next_step, self._windows.steps_ready(self._stretch)
+        if last <= first:
+            return []
+        self._next_step = last
+        events: list[Found] = []
+        for start, end in true_runs(self._awake(first, last)):
+            logits = self._windows.logits(self._model, self._stretch, first + start, first + end)
+            over = logits >= self._thresholds
+            for i in np.flatnonzero(over.any(axis=0)).tolist():
+                events += self._raise(first + start + i, over[:, i], sigmoid(logits[:, i]))
+        return events
+
+    def _awake(self, first: int, last: int) -> NDArray[np.bool_]:
+        start, end = (self._windows.start_of(self._stretch, step) for step in (first, last))
+        force_g = self._force_g(start, end)
+        jolted = ((force_g < CALM_G[0]) | (force_g > CALM_G[1])).reshape(last - first, -1).any(1)
+        steps = np.arange(first, last)
+        until = np.maximum.accumulate(
+            np.where(jolted, steps + self._steps(AWAKE_S), self._awake_until)
+        )
+        self._awake_until = int(until[-1])
+        return np.asarray(steps < until)
+
+    def _raise(self, step: int, over: NDArray[np.bool_], scores: Floats) -> list[Found]:
+        newest = self._windows.start_of(self._stretch, step + 1) + self._windows.lookahead - 1
+        now_s = newest / RATE_HZ
+        lag_s = float(self._stretch.read("sensor", TRUNK, newest, newest + 1)[LAG, 0])
+        # Rounded up, so that the sample it names is never cut off by its own time stamp.
+        raised_s = float(np.ceil((now_s + lag_s) * 1000 - 0.01) / 1000)
+        events: list[Found] = []
+        if over[:2].any() and step >= self._unsteady_from:
+            score = round(float(scores[:2][over[:2]].max()), 6)
+            events.append((now_s, Unsteady(now_s, raised_s, score, self._model.name)))
+            self._unsteady_from = step + self._steps(UNSTEADY_PAUSE_S)
+        if over[2] and step >= self._fall_from:
+            since = max(self._stretch.first, newest - round(IMPACT_SEARCH_S * RATE_HZ))
+            impact_s = (since + int(self._force_g(since, newest + 1).argmax())) / RATE_HZ
+            score = round(float(scores[2]), 6)
+            events.append((now_s, Fall(impact_s, raised_s, score, self._model.name)))
+            self._fall_from = step + self._steps(FALL_PAUSE_S)
+        return events
+
+    def _force_g(self, first: int, last: int) -> NDArray[np.float32]:
+        acc_mps2 = self._stretch.read("sensor", TRUNK, first, last)[ACC]
+        return np.asarray(np.sqrt((acc_mps2 * acc_mps2).sum(axis=0)) / GRAVITY_MPS2)
+
+    def _steps(self, seconds: float) -> int:
+        return round(seconds * RATE_HZ / self._windows.hop)
+
+
+def true_runs(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:
+    """The [start, end) of every run of True."""
+    padded = np.concatenate([[False], flags, [False]])
+    edges = np.flatnonzero(padded[1:] != padded[:-1]).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))

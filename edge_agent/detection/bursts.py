@@ -1,0 +1,84 @@
+"""Bursts of movement from the activity model's step-by-step scores."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edge_agent.detection.labels import (
+    BEND_DOWN,
+    BEND_UP,
+    SIT_TO_STAND,
+    STAND_TO_SIT,
+    WALKING,
+)
+from firmware_bridge.samples import Floats
+
+DOWN, UP, WALK = "down", "up", "walk"
+WALKING_ON = "walking on"  # announces a walk as soon as it is long enough to count
+
+# In steps of the activity model.
+SHORTEST = {DOWN: 3, UP: 3, WALK: 20}
+BRIDGED = {DOWN: 2, UP: 2, WALK: 5}
+LONGEST = {DOWN: 75, UP: 75, WALK: 150}
+SURE_ENOUGH = 0.75
+
+
+@dataclass
+class Burst:
+    """Steps [first, last) in which the body goes one way."""
+
+    way: str
+    first: int
+    last: int
+    peak: float = 0.0
+    transfer_votes: float = 0.0  # above zero, a chair is involved
+
+    @property
+    def is_transfer(self) -> bool:
+        return self.transfer_votes > 0
+
+
+class BurstFinder:
+    """Groups steps into bursts of going down, coming up or walking."""
+
+    def __init__(self) -> None:
+        self._step = 0
+        self._open: Burst | None = None
+
+    def push(self, postures: Floats, phases: Floats) -> list[tuple[int, Burst]]:
+        """Take in probabilities; return finished bursts, each with the step count that ended it."""
+        down, up = phases[STAND_TO_SIT] + phases[BEND_DOWN], phases[SIT_TO_STAND] + phases[BEND_UP]
+        moving = down + up > 0.5
+        votes = np.where(
+            down > up,
+            phases[STAND_TO_SIT] - phases[BEND_DOWN],
+            phases[SIT_TO_STAND] - phases[BEND_UP],
+        )
+        sureness = np.where(moving, np.maximum(down, up), postures[WALKING])
+        active = np.flatnonzero(moving | (postures[WALKING] > 0.5))
+        rows = (x[active].tolist() for x in (moving, down > up, sureness, votes))
+
+        finished = []
+        for i, is_moving, is_down, sure, vote in zip(active.tolist(), *rows, strict=True):
+            step, way = self._step + i, (DOWN if is_down else UP) if is_moving else WALK
+            finished += self._close_if_over(step)
+            if self._open and (self._open.way != way or step - self._open.first >= LONGEST[way]):
+                finished += self.close(step + 1)
+            burst = self._open = self._open or Burst(way, step, step)
+            if way == WALK and burst.last < burst.first + SHORTEST[WALK] <= step + 1:
+                finished.append((step + 1, Burst(WALKING_ON, burst.first, step + 1)))
+            burst.last, burst.peak = step + 1, max(burst.peak, sure)
+            burst.transfer_votes += vote
+        self._step += postures.shape[1]
+        return finished + self._close_if_over(self._step)
+
+    def close(self, step: int) -> list[tuple[int, Burst]]:
+        burst, self._open = self._open, None
+        if burst and burst.peak >= SURE_ENOUGH and burst.last - burst.first >= SHORTEST[burst.way]:
+            return [(step, burst)]
+        return []
+
+    def _close_if_over(self, step: int) -> list[tuple[int, Burst]]:
+        if self._open and step >= (over := self._open.last + BRIDGED[self._open.way] + 1):
+            return self.close(over)
+        return []

@@ -1,0 +1,53 @@
+"""All the detectors, made anew for each stretch of signal."""
+
+from edge_agent.detection import activity, balance, protective
+from edge_agent.detection.activity import ActivityDetector
+from edge_agent.detection.balance import BalanceDetector
+from edge_agent.detection.exposure import ExposureMeter
+from edge_agent.detection.found import Found
+from edge_agent.detection.movements import MovementBuilder
+from edge_agent.detection.windows import Windows
+from edge_agent.messages.events import Activity
+from edge_agent.messages.frames import Pose
+from edge_agent.sensing.angles import flexion_deg, side_bend_deg
+from edge_agent.sensing.resampling import RATE_HZ
+from edge_agent.sensing.stretch import Stretch
+from models_onnx.loader import Models
+
+
+class Detectors:
+    def __init__(self, models: Models) -> None:
+        self._models = models
+        self._balance_windows = Windows(models.injury_risk.card, balance.LABELS)
+        self._activity_windows = Windows(models.activity.card, activity.LABELS)
+        self._protective_windows = Windows(models.protective.card, [protective.LABEL])
+        self._current: tuple[BalanceDetector, ActivityDetector] | None = None
+
+    def advance(self, stretch: Stretch) -> list[Found]:
+        """What the stretch's new samples show."""
+        of_balance, of_activity = self._current = self._current or self._start(stretch)
+        found = [*of_balance.advance(), *of_activity.advance()]
+        if stretch.closed:
+            self._current = None
+        return found
+
+    def unreported(self) -> list[Activity]:
+        return self._current[1].unreported() if self._current else []
+
+    def pose(self, stretch: Stretch) -> list[Pose]:
+        """The trunk at its newest sample, if it has one yet."""
+        if stretch.end("sensor") == stretch.first:
+            return []
+        newest = stretch.newest_in_body_axes()
+        doing = self._current[1].current if self._current else "other"
+        now_s = (stretch.end("sensor") - 1) / RATE_HZ
+        return [Pose(now_s, float(flexion_deg(newest)[0]), float(side_bend_deg(newest)[0]), doing)]
+
+    def _start(self, stretch: Stretch) -> tuple[BalanceDetector, ActivityDetector]:
+        models = self._models
+        movements = MovementBuilder(models.protective, self._protective_windows, stretch)
+        exposure = ExposureMeter(models.activity.card.hop_s)
+        return (
+            BalanceDetector(models.injury_risk, self._balance_windows, stretch),
+            ActivityDetector(models.activity, self._activity_windows, stretch, movements, exposure),
+        )

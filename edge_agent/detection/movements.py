@@ -1,0 +1,88 @@
+"""Bursts joined into whole movements, then measured and scored."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edge_agent.detection.bursts import DOWN, WALK, Burst
+from edge_agent.detection.markers import measure
+from edge_agent.detection.protective import Reading, read_phase
+from edge_agent.detection.windows import Windows, sigmoid
+from edge_agent.messages.events import Movement, MovementLabel
+from edge_agent.messages.frames import Attention
+from edge_agent.sensing.resampling import RATE_HZ
+from edge_agent.sensing.stretch import TRUNK, Stretch
+from edge_agent.sensing.track import UP, Columns
+from models_onnx.loader import Model
+
+# Within this time, a second burst the same way is the rest of the first.
+SAME_MOVEMENT_S = 2.0
+# Rising this soon after going down ends a bend, even if it looks like leaving a chair.
+BRIEF_BEND_S = 8.0
+LONGEST_BEND_S = 600.0
+
+
+@dataclass(frozen=True)
+class Phase:
+    first: int
+    last: int
+    up: Columns
+    reading: Reading
+
+
+class MovementBuilder:
+    def __init__(self, model: Model, windows: Windows, stretch: Stretch) -> None:
+        self._model, self._windows, self._stretch = model, windows, stretch
+        self._bending: Phase | None = None
+        self._latest: tuple[MovementLabel | None, float] = (None, -np.inf)
+
+    def push(self, burst: Burst, first: int, last: int) -> list[Movement | Attention]:
+        """Take in a burst that covers grid indices [first, last)."""
+        bending = self._bending
+        bent_s = (first - bending.last) / RATE_HZ if bending else np.inf
+        if burst.way == WALK:
+            self._bending = None
+            return self._movement("walk", self._phase(first, last, "walk"))
+        if burst.way == DOWN:
+            if burst.is_transfer:
+                self._bending = None
+                return self._transfer("stand_to_sit", first, last)
+            if bent_s > SAME_MOVEMENT_S:
+                self._bending = self._phase(first, last, "bend")
+            return []
+        self._bending = None
+        if bending and bent_s < (BRIEF_BEND_S if burst.is_transfer else LONGEST_BEND_S):
+            return self._movement("bend", bending, self._phase(first, last, "bend"))
+        if burst.is_transfer or self._latest[0] == "stand_to_sit":
+            return self._transfer("sit_to_stand", first, last)
+        return []
+
+    def _transfer(self, label: MovementLabel, first: int, last: int) -> list[Movement | Attention]:
+        if self._latest[0] == label and first / RATE_HZ - self._latest[1] < SAME_MOVEMENT_S:
+            return []
+        return self._movement(label, self._phase(first, last, label))
+
+    def _phase(self, first: int, last: int, label: MovementLabel) -> Phase:
+        # The sensor's own axes, in which learning the mounting cannot look like movement.
+        up = self._stretch.read("sensor", TRUNK, first, last)[UP].copy()
+        reading = read_phase(self._model, self._windows, self._stretch, (first, last), label)
+        return Phase(first, last, up, reading)
+
+    def _movement(self, label: MovementLabel, *phases: Phase) -> list[Movement | Attention]:
+        start_s, end_s = phases[0].first / RATE_HZ, phases[-1].last / RATE_HZ
+        self._latest = (label, end_s)
+        frames = [phase.reading.attention for phase in phases if phase.reading.attention]
+        movement = Movement(
+            t=start_s,
+            end=end_s,
+            label=label,
+            protective=round(float(sigmoid(np.mean([phase.reading.logit for phase in phases]))), 6),
+            guarded=None,
+            markers=measure([phase.up for phase in phases], end_s - start_s),
+            attention={
+                part: round(sum(sum(frame.shares[part]) for frame in frames) / len(frames), 6)
+                for part in (frames[0].shares if frames else ())
+            },
+            model=self._model.name,
+        )
+        return [movement, *frames]

@@ -1,0 +1,123 @@
+"""Spells of activity from the model's scores.
+
+Sitting and standing can look alike from the lower back for as long as they last. What tells them
+apart is how they begin and end, so each posture keeps its best account of the recent past (the
+Viterbi algorithm), and a spell is reported once all the accounts agree on it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from edge_agent.detection.labels import (
+    LYING,
+    POSTURES,
+    SIT_TO_STAND,
+    SITTING,
+    STAND_TO_SIT,
+    STANDING,
+)
+from firmware_bridge.samples import Floats
+
+STEPS_PER_CELL = 2
+# Costs are in the same units as the model's log probabilities for one cell.
+SWITCH_COST = 2.5
+UNSEEN_TRANSFER_COST = 7.0
+SEEN_TRANSFER_GAIN = 4.0
+# The model's leaning to sitting or standing barely changes from cell to cell, so it is far less
+# evidence than its sum suggests.
+SIT_OR_STAND_WEIGHT = 0.12
+LOG_FLOOR = -8.0
+# A spell is cut, and a choice forced, this often, so that the record never lags by much more.
+LONGEST_CELLS = 1500
+
+
+class Spell(NamedTuple):
+    posture: int
+    first_cell: int
+    last_cell: int
+
+
+_Account = tuple[tuple[int, int], ...]  # (posture, first cell) of each spell not yet reported
+
+
+class PostureDecoder:
+    def __init__(self) -> None:
+        self._cell = 0
+        self._scores = [0.0] * len(POSTURES)
+        self._accounts: list[_Account] = [((posture, 0),) for posture in range(len(POSTURES))]
+        self._spare: Floats = np.empty((len(POSTURES) + 2, 0))
+
+    @property
+    def likeliest(self) -> int:
+        return self._scores.index(max(self._scores))
+
+    def push(self, log_postures: Floats, phases: Floats) -> list[tuple[int, Spell]]:
+        """Take in steps; return the spells they settle, each with the cell count that did it."""
+        steps = np.hstack(
+            [self._spare, np.vstack([log_postures, phases[[STAND_TO_SIT, SIT_TO_STAND]]])]
+        )
+        whole = steps.shape[1] // STEPS_PER_CELL * STEPS_PER_CELL
+        self._spare = steps[:, whole:]
+        cells = steps[:, :whole].reshape(len(steps), -1, STEPS_PER_CELL).mean(axis=2)
+        settled = []
+        for *evidence, to_sit, from_sit in _evidence_and_costs(cells).T.tolist():
+            self._advance(evidence, to_sit, from_sit)
+            if self._cell % LONGEST_CELLS == 0:
+                settled += [(self._cell, spell) for spell in self.unreported()]
+                self._accounts = [((posture, self._cell),) for posture in range(len(POSTURES))]
+            elif len(self._accounts[0]) > 1:
+                settled += [(self._cell, spell) for spell in self._agreed()]
+        return settled
+
+    def unreported(self) -> list[Spell]:
+        """The likeliest account of the time since the last settled spell."""
+        account = self._accounts[self.likeliest]
+        ends = [first for _, first in account[1:]] + [self._cell]
+        return [
+            Spell(*spell, end) for spell, end in zip(account, ends, strict=True) if end > spell[1]
+        ]
+
+    def _advance(self, evidence: list[float], to_sit: float, from_sit: float) -> None:
+        scores, accounts, cell = self._scores, self._accounts, self._cell
+        # Getting in or out of a seat takes a transfer, except by way of lying.
+        leaving = [score - SWITCH_COST for score in scores]
+        seating = [score - to_sit for score in scores]
+        leaving_for_bed = max(leaving)
+        best_for_bed = leaving.index(leaving_for_bed)
+        seating[LYING], seating[SITTING] = leaving[LYING], -np.inf
+        leaving[SITTING] = scores[SITTING] - from_sit
+        best, best_for_seat = leaving.index(max(leaving)), seating.index(max(seating))
+        ways = [(leaving[best], best)] * len(POSTURES)
+        ways[LYING] = (leaving_for_bed, best_for_bed)
+        ways[SITTING] = (seating[best_for_seat], best_for_seat)
+
+        self._scores, self._accounts = scores.copy(), accounts.copy()
+        for posture, (score, before) in enumerate(ways):
+            if score > scores[posture]:
+                self._scores[posture] = score
+                self._accounts[posture] = (*accounts[before], (posture, cell))
+            self._scores[posture] += evidence[posture]
+        self._cell += 1
+
+    def _agreed(self) -> list[Spell]:
+        spells = []
+        while len(shared := self._accounts[0][:2]) == 2 and all(
+            a[:2] == shared for a in self._accounts
+        ):
+            (posture, first), (_, last) = shared
+            self._accounts = [account[1:] for account in self._accounts]
+            if last > first:
+                spells.append(Spell(posture, first, last))
+        return spells
+
+
+def _evidence_and_costs(cells: Floats) -> Floats:
+    """Rows: the evidence for each posture, the cost of sitting down, the cost of rising."""
+    upright = cells[[SITTING, STANDING]]
+    either = np.logaddexp(*upright)
+    cells[[SITTING, STANDING]] = either + SIT_OR_STAND_WEIGHT * (upright - upright.max(axis=0))
+    cells[: len(POSTURES)] = np.maximum(cells[: len(POSTURES)], LOG_FLOOR)
+    transfers = cells[len(POSTURES) :]
+    transfers[:] = UNSEEN_TRANSFER_COST - (UNSEEN_TRANSFER_COST + SEEN_TRANSFER_GAIN) * transfers
+    return cells

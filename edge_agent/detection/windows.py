@@ -1,0 +1,112 @@
+"""Feeding a model what its card asks for. Training builds its examples with this too."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from edge_agent.sensing.resampling import RATE_HZ
+from edge_agent.sensing.stretch import TRUNK, Stretch
+from edge_agent.sensing.track import CHANNELS, PRESENT, Columns
+from firmware_bridge.samples import Floats, Placement
+from models_onnx.card import Contract
+from models_onnx.loader import Model, ModelError, Tensors
+
+BODY_PARTS: dict[str, tuple[Placement, ...]] = {
+    "lower_back": (TRUNK,),
+    "chest": ("chest",),
+    "thigh": ("right_thigh", "left_thigh"),
+}
+
+
+class Windows:
+    """A model's windows over a stretch. Step `j` describes the `j`th hop from its start."""
+
+    def __init__(self, contract: Contract, needed_labels: Sequence[str] = ()) -> None:
+        _check(contract, needed_labels)
+        self.contract = contract
+        self.length = round(contract.window_s * RATE_HZ)
+        self.hop = round(contract.hop_s * RATE_HZ)
+        self.lookahead = round(contract.lookahead_s * RATE_HZ)
+        self._label_rows = [contract.labels.index(label) for label in needed_labels]
+        self._channel_rows = [[CHANNELS.index(c) for c in i.channels] for i in contract.inputs]
+
+    def steps_ready(self, stretch: Stretch) -> int:
+        """How many steps can be scored. A closed stretch has no more to wait for."""
+        samples = stretch.end(self.contract.frame) - stretch.first
+        return max(0, (samples - (0 if stretch.closed else self.lookahead)) // self.hop)
+
+    def start_of(self, stretch: Stretch, step: int) -> int:
+        """Grid index at which a step's hop begins."""
+        return stretch.first + step * self.hop
+
+    def along(self, stretch: Stretch, first_step: int, last_step: int) -> dict[str, Columns]:
+        """The signal under the windows of steps [first_step, last_step)."""
+        first = self.start_of(stretch, first_step + 1) + self.lookahead - self.length
+        return self.read(stretch, first, self.start_of(stretch, last_step) + self.lookahead)
+
+    def around(self, stretch: Stretch, centres: Sequence[int], kind: str) -> dict[str, Columns]:
+        """A batch of windows centred on these grid indices, in one kind of movement."""
+        first = centres[0] - self.length // 2
+        signals = self.read(stretch, first, centres[-1] - self.length // 2 + self.length)
+        picks = np.subtract(centres, centres[0])[:, None] + np.arange(self.length)
+        return {
+            wanted.name: signals[wanted.name][:, picks].swapaxes(0, 1)
+            * np.float32(kind in (wanted.only_for or (kind,)))
+            for wanted in self.contract.inputs
+        }
+
+    def read(self, stretch: Stretch, first: int, last: int) -> dict[str, Columns]:
+        signals = {}
+        for wanted, rows in zip(self.contract.inputs, self._channel_rows, strict=True):
+            placement, *spares = BODY_PARTS[wanted.name]
+            columns = stretch.read(self.contract.frame, placement, first, last)
+            for spare in set(spares) & set(stretch.worn()):
+                other = stretch.read(self.contract.frame, spare, first, last)
+                columns = np.where(columns[PRESENT] > 0, columns, other)
+            signals[wanted.name] = columns[rows]
+        return signals
+
+    def logits(self, model: Model, stretch: Stretch, first_step: int, last_step: int) -> Floats:
+        """Scores for the needed labels, in that order: shape (label, step)."""
+        signals = self.along(stretch, first_step, last_step)
+        if self.contract.slides:
+            logits = model.run({name: signal[None] for name, signal in signals.items()})["logits"][
+                0
+            ]
+        else:
+            logits = model.run(self._cut(signals))["logits"].T
+        return logits[self._label_rows].astype(float)
+
+    def _cut(self, signals: dict[str, Columns]) -> Tensors:
+        return {
+            name: sliding_window_view(signal, self.length, axis=1)[:, :: self.hop].swapaxes(0, 1)
+            for name, signal in signals.items()
+        }
+
+
+def sigmoid(logits: float | NDArray[np.floating]) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh(np.divide(logits, 2)))
+
+
+def logit(probability: float) -> float:
+    return float(np.log(probability / (1 - probability)))
+
+
+def log_softmax(logits: Floats) -> Floats:
+    shifted = logits - logits.max(axis=0)
+    return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=0)))
+
+
+def _check(contract: Contract, needed_labels: Sequence[str]) -> None:
+    parts = BODY_PARTS if contract.frame == "body" else (TRUNK,)
+    problems = [f"has no label {label}" for label in needed_labels if label not in contract.labels]
+    for wanted in contract.inputs:
+        problems += [f"asks for channel {name}" for name in wanted.channels if name not in CHANNELS]
+        if wanted.name not in parts:
+            problems.append(f"asks for a sensor at {wanted.name}")
+        if wanted.rate_hz != RATE_HZ:
+            problems.append(f"asks for {wanted.rate_hz:g} Hz, not {RATE_HZ}")
+    if problems:
+        raise ModelError(f"The agent cannot run this {contract.task} model: it {problems[0]}.")

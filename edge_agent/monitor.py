@@ -1,0 +1,147 @@
+"""The one pipeline: chunks, ticks and commands in, events and frames out.
+
+It is causal and touches nothing outside itself, so live use, `analyse`, the demo and the scoring
+of models all run exactly this.
+"""
+
+import math
+from collections.abc import Iterable, Mapping
+from copy import copy
+from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
+from typing import Any
+
+from edge_agent.coaching.coach import Coach
+from edge_agent.detection.detectors import Detectors
+from edge_agent.detection.found import Found, Walking
+from edge_agent.messages.commands import Command
+from edge_agent.messages.events import (
+    Event,
+    Gap,
+    Monitoring,
+    MountingSource,
+    event_from_json,
+    event_to_json,
+)
+from edge_agent.messages.frames import Frame
+from edge_agent.sensing.mounting import Mounting
+from edge_agent.sensing.sensors import Sensors
+from edge_agent.sensing.stretch import TRUNK, Stretch
+from firmware_bridge.samples import Chunk, in_pieces
+from models_onnx.loader import Models
+
+SILENT_AFTER_S = 2.0
+# Longer input is worked through in pieces, which bounds memory and keeps it in the cache.
+LONGEST_PIECE_S = 300.0
+
+
+@dataclass
+class Output:
+    events: list[Event] = field(default_factory=list)
+    frames: list[Frame] = field(default_factory=list)
+
+
+class Monitor:
+    """Watches one wearer.
+
+    Args:
+        mounting: Roughly how the lower back's sensor is worn. Without it, that is learnt.
+        time_zone: Where the wearer's days begin and end.
+        state: What `state()` returned before a restart.
+    """
+
+    def __init__(
+        self,
+        models: Models,
+        *,
+        mounting: Mounting | None = None,
+        time_zone: tzinfo = UTC,
+        state: Mapping[str, Any] | None = None,
+    ) -> None:
+        state = state or {}
+        mountings = {place: Mounting.restored(m) for place, m in state.get("mountings", {}).items()}
+        mountings[TRUNK] = copy(mounting) or mountings.get(TRUNK) or Mounting()
+        self._sensors = Sensors(mountings)
+        self._detectors = Detectors(models)
+        self._coach = Coach(state, time_zone, models.protective.name)
+        self._left_over = [event_from_json(spell) for spell in state.get("unreported", ())]
+        self._active = True
+        self._first_tick_s = math.nan
+
+    @property
+    def mounting_source(self) -> MountingSource:
+        return self._sensors.mountings[TRUNK].source
+
+    def feed(self, *chunks: Chunk) -> Output:
+        """Take in new samples. Give chunks that cover the same time together, one a sensor."""
+        output = self._output()
+        for piece in in_pieces(chunks, LONGEST_PIECE_S):
+            self._deliver(self._detect(self._sensors.push(piece)), output)
+        if stretch := self._sensors.stretch:
+            output.events += self._coach.advance(self._sensors.last_sample_s)
+            output.frames += self._detectors.pose(stretch)
+        return output
+
+    def tick(self, now_s: float) -> Output:
+        """Let time pass, on the clock of the samples, whether or not any came."""
+        output = self._output()
+        if math.isnan(self._first_tick_s):
+            self._first_tick_s = now_s
+        heard_s = self._sensors.last_sample_s
+        heard_s = self._first_tick_s if math.isnan(heard_s) else heard_s
+        if self._active and now_s - heard_s > SILENT_AFTER_S:
+            found = self._detect(self._sensors.fall_silent()) + self._set_active(False, heard_s)
+            self._deliver(found, output)
+        output.events += self._coach.advance(now_s)
+        return output
+
+    def obey(self, command: Command, now_s: float) -> Output:
+        output = self._output()
+        output.events += self._coach.advance(now_s) + self._coach.obey(command, now_s)
+        return output
+
+    def finish(self) -> Output:
+        """There are no more samples: report whatever was waiting for them."""
+        output = self._output()
+        self._deliver(self._detect(self._sensors.finish()), output)
+        return output
+
+    def state(self) -> dict[str, Any]:
+        """Plain JSON values, in named parts, that let a new monitor carry on from this one."""
+        unreported = [*self._left_over, *self._detectors.unreported()]
+        return self._coach.state() | {
+            "mountings": {place: m.state() for place, m in self._sensors.mountings.items()},
+            "unreported": [event_to_json(spell) for spell in unreported],
+        }
+
+    def _output(self) -> Output:
+        events, self._left_over = self._left_over, []
+        return Output(events)
+
+    def _detect(self, news: Iterable[Stretch | Gap]) -> list[Found]:
+        found: list[Found] = []
+        for item in news:
+            if isinstance(item, Gap):
+                if item.placement == TRUNK:
+                    found += self._set_active(False, item.t)
+                found.append((item.end, item))
+                continue
+            if not item.closed:
+                found += self._set_active(True, item.start_s)
+            found += self._detectors.advance(item)
+        return found
+
+    def _set_active(self, active: bool, time_s: float) -> list[Found]:
+        changed, self._active = active != self._active, active
+        return [(time_s, Monitoring(round(time_s, 3), active))] if changed else []
+
+    def _deliver(self, found: list[Found], output: Output) -> None:
+        """Coach in the order in which things became known, however the samples were cut up."""
+        for known_s, message in sorted(found, key=lambda item: round(item[0], 3)):
+            output.events += self._coach.advance(known_s)
+            if isinstance(message, Event):
+                output.events += self._coach.notice(message, known_s)
+            elif isinstance(message, Walking):
+                output.events += self._coach.notice_walking(known_s)
+            else:
+                output.frames.append(message)

@@ -1,0 +1,1 @@
+"""Events in plain words and pictures, for a physiotherapist."""

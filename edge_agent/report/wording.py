@@ -1,0 +1,153 @@
+"""The words for events and totals, shared by the terminal and the page.
+
+Nothing here says danger, damage, wrong or injury: such words feed the fear behind guarding.
+"""
+
+from collections.abc import Callable, Iterator
+
+from edge_agent.coaching.baseline import FEWEST_MOVEMENTS
+from edge_agent.detection import exposure
+from edge_agent.messages import events
+from edge_agent.messages.events import MovementLabel
+from edge_agent.report.digest import Digest
+
+MOST_TIMES_LISTED = 8
+
+MOVEMENTS: dict[MovementLabel, str] = {
+    "bend": "Bend",
+    "sit_to_stand": "Standing up",
+    "stand_to_sit": "Sitting down",
+    "walk": "Walk",
+}
+MOVEMENT_COLUMNS = (
+    *("Movement", "Count", "Time", "Range", "Peak\nspeed"),
+    *("Smooth-\nness", "Hesita-\ntion", "Protective\nscore", "More\ncareful"),
+)
+MOVEMENT_NOTE = (
+    "Figures are medians, for tilt at the sensor. Smoothness nearer zero is smoother. The "
+    "protective score (0 to 1) is a proxy, learnt from healthy movement made slower and smaller, "
+    "and has not been validated on patients. “More careful” counts scores well above this "
+    f"person's own usual, which takes {FEWEST_MOVEMENTS} movements of a kind to learn."
+)
+EXPOSURES = {
+    "sustained_bend": f"bent past {exposure.DEEP_DEG:.0f}° for {exposure.SUSTAINED_S:.0f} s",
+    "repeated_bends": (
+        f"{exposure.REPEATS} deep bends within {exposure.REPEATS_WITHIN_S / 60:.0f} minutes"
+    ),
+    "fast_bend_with_twist": "a fast bend with a twist",
+}
+CUES = {
+    "guarded": "That was more careful than your usual. Time for an easy breath?",
+    "unsteady": "Take a moment if you like.",
+    "sustained_bend": "You have been bent for a while. Would a change feel good?",
+    "repeated_bends": "That was a good run of bends. A pause, or carry on?",
+    "fast_bend_with_twist": "That was a quick one. Go at whatever pace suits you.",
+}
+FALL_CHECKS = {
+    "open": "Asked: “Are you OK?”",
+    "ok": "Answered: “I'm OK.”",
+    "recovered": "Up and walking again, so the check is closed",
+    "escalated": "No answer to “Are you OK?”. Nobody has been alerted",
+}
+
+
+def duration(seconds: float) -> str:
+    minutes, whole_s = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours:
+        return f"{hours} h {minutes:02} min"
+    return f"{minutes} min {whole_s:02} s" if minutes else f"{whole_s} s"
+
+
+def elapsed(seconds: float) -> str:
+    minutes, whole_s = divmod(max(0, int(seconds)), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{whole_s:02}" if hours else f"{minutes}:{whole_s:02}"
+
+
+def headlines(digest: Digest, when: Callable[[float], str]) -> Iterator[str]:
+    """A few plain sentences. `when` words the time of an event."""
+
+    def listed(times_s: list[float]) -> str:
+        more = " and later" if len(times_s) > MOST_TIMES_LISTED else ""
+        return f", at {', '.join(map(when, times_s[:MOST_TIMES_LISTED]))}{more}."
+
+    yield f"Monitored for {duration(digest.monitored_s)}."
+    for placement, count in digest.gaps.items():
+        missing = f"{duration(digest.gap_s[placement])} in {_count(count, 'gap', 'gaps')}"
+        yield f"No data from the {placement.replace('_', ' ')} for {missing}."
+    falls_s, near_misses_s = digest.falls_s, digest.near_misses_s()
+    yield (
+        _count(len(falls_s), "fall", "falls") + listed(falls_s) if falls_s else "No fall was seen."
+    )
+    if near_misses_s:
+        losses = _count(len(near_misses_s), "loss", "losses")
+        yield f"{losses} of balance without a fall{listed(near_misses_s)}"
+    if judged := sum(totals.judged for totals in digest.movements.values()):
+        guarded = sum(totals.guarded for totals in digest.movements.values())
+        yield f"More careful than usual in {guarded} of {_count(judged, 'movement', 'movements')}."
+    for reason, count in digest.exposures.items():
+        yield f"{EXPOSURES[reason].capitalize()}: {_count(count, 'time', 'times')}."
+    if digest.mounting == "assumed":
+        yield (
+            "There was no walking to learn the sensor's mounting from, so the first posture was "
+            "taken as upright. If it was not, give --up and --forward."
+        )
+
+
+def movement_rows(digest: Digest) -> Iterator[tuple[str, ...]]:
+    """A row under `MOVEMENT_COLUMNS` for each kind of movement seen."""
+    for label, name in MOVEMENTS.items():
+        if totals := digest.movements.get(label):
+            yield (
+                name,
+                str(totals.count),
+                f"{totals.typical('duration_s'):.1f} s",
+                f"{totals.typical('range_deg'):.0f}°",
+                f"{totals.typical('peak_speed_dps'):.0f}°/s",
+                f"{totals.typical('smoothness'):.1f}",
+                f"{totals.typical('hesitation_s'):.1f} s",
+                f"{totals.typical('protective'):.2f}",
+                f"{totals.guarded} of {totals.judged}" if totals.judged else "too few",
+            )
+
+
+def sentence(event: events.Event) -> str:
+    match event:
+        case events.Activity():
+            doing = "Moving about" if event.label == "other" else event.label.capitalize()
+            return f"{doing} for {duration(event.end - event.t)}"
+        case events.Movement():
+            markers = event.markers
+            reach = "" if event.label == "walk" else f" {markers.range_deg:.0f}°"
+            careful = ", more careful than usual" if event.guarded else ""
+            return f"{MOVEMENTS[event.label]}:{reach} in {markers.duration_s:.1f} s{careful}"
+        case events.Unsteady():
+            return "Lost balance"
+        case events.Fall():
+            return f"Fall, known {event.raised - event.t:.1f} s after the impact"
+        case events.FallCheck():
+            return FALL_CHECKS[event.state]
+        case events.Exposure():
+            return EXPOSURES[event.reason].capitalize()
+        case events.Cue():
+            return f"Soft cue: “{CUES[event.reason]}”"
+        case events.Prompt():
+            return "Asked: “How are you feeling?”"
+        case events.Answer():
+            ratings = {"pain": event.pain, "worry": event.worry, "confidence": event.confidence}
+            given = ", ".join(f"{name} {n}" for name, n in ratings.items() if n is not None)
+            return f"Answered: {given or 'no ratings'}" + (
+                f". “{event.note}”" if event.note else ""
+            )
+        case events.Gap():
+            return f"No data from the {event.placement.replace('_', ' ')} for {duration(event.end - event.t)}"
+        case events.Monitoring():
+            return "Monitoring again" if event.active else "Not monitoring"
+        case events.Storage():
+            return f"Recording {'again' if event.recording else 'has stopped'}. {event.reason}"
+    return "End of the recording"
+
+
+def _count(count: int, one: str, many: str) -> str:
+    return f"{count} {one if count == 1 else many}"

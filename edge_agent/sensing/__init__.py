@@ -1,0 +1,1 @@
+"""From timed samples in a sensor's axes to regular signals in the body's. All of it is causal."""

@@ -1,0 +1,131 @@
+"""An unbroken stretch of signal from the lower back, with whatever other sensors add to it."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from edge_agent.sensing import mounting as mounts
+from edge_agent.sensing.gait import WINDOW_S, find_gait, unit
+from edge_agent.sensing.mounting import Mounting
+from edge_agent.sensing.resampling import RATE_HZ
+from edge_agent.sensing.track import ACC, KNOWS_FORWARD, KNOWS_UP, PRESENT, VECTORS, Columns, Track
+from firmware_bridge.samples import Placement
+
+TRUNK: Placement = "lower_back"
+Frame = Literal["sensor", "body"]
+
+# Other sensors are waited for this long, whether or not there are any. It exceeds the longest
+# bridged dropout, so what is read from them does not depend on how their data was cut up.
+WAIT_SAMPLES = RATE_HZ // 2
+
+
+class Stretch:
+    """Signals on one grid. Nothing is detected from one stretch into the next.
+
+    The lower back's signal in its own axes is there at once. Signals in body axes follow
+    `WAIT_SAMPLES` later, each second turned by the mounting as it was known when that began.
+    """
+
+    def __init__(
+        self, first: int, others: Mapping[Placement, Track], mountings: dict[Placement, Mounting]
+    ) -> None:
+        self.first = first
+        self.closed = False
+        self._mountings = mountings
+        self._trunk = Track(first)
+        self._others = others
+        self._body: dict[Placement, Track] = {TRUNK: Track(first)}
+
+    @property
+    def start_s(self) -> float:
+        return self.first / RATE_HZ
+
+    def end(self, frame: Frame) -> int:
+        """One past the last sample that can be read."""
+        return (self._trunk if frame == "sensor" else self._body[TRUNK]).end
+
+    def read(self, frame: Frame, placement: Placement, first: int, last: int) -> Columns:
+        """Every channel over [first, last). Beyond the stretch, its ends are repeated."""
+        if frame == "sensor":
+            return self._trunk.read(first, last, hold_ends=True)
+        track = self._body.get(placement) or Track()
+        return track.read(first, last, hold_ends=placement == TRUNK)
+
+    def newest_in_body_axes(self) -> Columns:
+        """The lower back's last sample, without the wait, for sound and screens."""
+        newest = self._trunk.read(self._trunk.end - 1, self._trunk.end)
+        return _turned(newest, [_view(self._mountings.get(TRUNK, Mounting()))], np.ones(1, int))
+
+    def worn(self) -> list[Placement]:
+        return list(self._body)
+
+    def extend(self, columns: Columns) -> None:
+        for track in (self._trunk, *self._body.values()):
+            track.forget_old()
+        self._trunk.add(self._trunk.end, columns)
+        self._turn_to_body(self._trunk.end - WAIT_SAMPLES)
+
+    def close(self) -> None:
+        self.closed = True
+        self._turn_to_body(self._trunk.end)
+
+    def _turn_to_body(self, last: int) -> None:
+        first = self._body[TRUNK].end
+        if last <= first:
+            return
+        seconds = (np.arange(first, last) - self.first) // RATE_HZ
+        # A second is learnt from as soon as it is whole, and so shapes the seconds after it.
+        ends = self.first + RATE_HZ * np.arange(seconds[0] + 1, (last - self.first) // RATE_HZ + 1)
+        walks = self._walks(ends[ends - self.first >= WINDOW_S * RATE_HZ].tolist())
+        for placement, track in {TRUNK: self._trunk, **self._others}.items():
+            mounting = self._mountings.setdefault(placement, Mounting())
+            if placement == TRUNK:
+                mounting.assume_upright(self._mean_up(track, first, first + WAIT_SAMPLES))
+            changes, views = [first], [_view(mounting)]
+            for end, forward_vote in walks:
+                self._learn(placement, track, end, forward_vote)
+                changes.append(end)
+                views.append(_view(mounting))
+            columns = _turned(track.read(first, last), views, np.diff([*changes, last]))
+            self._body.setdefault(placement, Track(first)).add(first, columns)
+
+    def _walks(self, ends: list[int]) -> list[tuple[int, mounts.Vector]]:
+        """Those of the windows with these ends that hold steady walking, with their votes."""
+        if not ends:
+            return []
+        length = WINDOW_S * RATE_HZ
+        acc_mps2 = self._trunk.read(ends[0] - length, ends[-1])[ACC]
+        gait = find_gait(sliding_window_view(acc_mps2, length, axis=1)[:, ::RATE_HZ].swapaxes(0, 1))
+        votes = gait.forward.tolist()
+        return [(ends[i], tuple(votes[i])) for i in np.flatnonzero(gait.walking)]
+
+    def _learn(self, placement: Placement, track: Track, end: int, vote: mounts.Vector) -> None:
+        mounting, first = self._mountings[placement], end - WINDOW_S * RATE_HZ
+        if placement == TRUNK:
+            mounting.learn(self._mean_up(track, first, end), vote)
+        elif track.read(first, end)[PRESENT].all():
+            mounting.learn(self._mean_up(track, first, end))
+
+    @staticmethod
+    def _mean_up(track: Track, first: int, last: int) -> mounts.Vector:
+        x, y, z = unit(track.read(first, last)[ACC].sum(axis=1, dtype=float)).tolist()
+        return x, y, z
+
+
+def _view(mounting: Mounting) -> tuple[float, ...]:
+    """The nine numbers of the rotation into body axes, then how well it is known."""
+    if mounting.up == mounts.ZERO:
+        return (1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0)
+    up, right, forward = mounting.body_axes()
+    return (*up, *right, *forward, mounts.KNOWS_UP[mounting.source], mounting.knows_forward)
+
+
+def _turned(columns: Columns, views: list[tuple[float, ...]], lengths: np.ndarray) -> Columns:
+    view = np.repeat(np.array(views, np.float32).T, lengths, axis=1)
+    rotation, vectors = view[:9].reshape(3, 3, -1), columns[VECTORS].reshape(3, 1, 3, -1)
+    turned = columns.copy()
+    turned[VECTORS] = (rotation * vectors).sum(axis=2).reshape(9, -1)
+    turned[[KNOWS_UP, KNOWS_FORWARD]] = view[9:] * columns[PRESENT]
+    return turned

@@ -1,0 +1,76 @@
+"""The contract between a model and the agent, kept as JSON beside the ONNX file."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Task = Literal["activity", "injury_risk", "protective"]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Input(_Strict):
+    """One ONNX input, of shape (batch, channel, time), from one body part.
+
+    Attributes:
+        name: The ONNX input's name, which is also the body part: `lower_back`, `thigh`, `chest`.
+        mask: The channel that is 0, along with all others, while this sensor is missing.
+        only_for: The kinds of movement that this input was trained on; empty means all.
+    """
+
+    name: str
+    channels: tuple[str, ...]
+    rate_hz: float
+    mask: str | None = None
+    only_for: tuple[str, ...] = ()
+
+
+class Attention(_Strict):
+    """An ONNX output of shape (batch, part, step) whose shares sum to 1 in each window."""
+
+    output: str
+    parts: tuple[str, ...]
+
+
+class Source(_Strict):
+    name: str
+    citation: str
+    terms: str
+    people_trained_on: int
+
+
+class Contract(_Strict):
+    """All that the agent needs to run a model. The ONNX output `logits` has a row per label.
+
+    Attributes:
+        frame: Whether vectors come in the sensor's own axes or in the body's.
+        lookahead_s: How long before the end of its window lies the moment an output describes.
+        slides: Whether the network takes a longer signal and scores every hop in one pass, as
+            (batch, label, step). Otherwise it takes one window, and gives (batch, label).
+        thresholds: The probability at which each label counts.
+    """
+
+    task: Task
+    view: Literal["wearable", "features", "skeleton"]
+    frame: Literal["sensor", "body"]
+    inputs: tuple[Input, ...]
+    window_s: float = Field(gt=0, le=30)
+    hop_s: float = Field(gt=0)
+    lookahead_s: float = Field(ge=0)
+    slides: bool
+    labels: tuple[str, ...]
+    thresholds: dict[str, float] = {}
+    attention: Attention | None = None
+
+
+class Card(Contract):
+    """The contract, and what a person needs to know before trusting the model."""
+
+    card_version: Literal[1] = 1
+    description: str
+    sha256: str
+    training_data: tuple[Source, ...]
+    results: dict[str, Any]
+    limits: tuple[str, ...]

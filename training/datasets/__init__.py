@@ -1,0 +1,1 @@
+"""Public datasets, read in their publishers' layouts into one in-memory form."""

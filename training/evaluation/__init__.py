@@ -1,0 +1,1 @@
+"""Scoring models as they are used: through the Monitor, on people they have never seen."""

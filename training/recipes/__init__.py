@@ -1,0 +1,1 @@
+"""One recipe for each shipped model, and what they share."""

@@ -1,0 +1,58 @@
+"""From a torch network to an ONNX file and its card."""
+
+import hashlib
+import io
+import warnings
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from edge_agent.sensing.resampling import RATE_HZ
+from models_onnx.card import Card, Contract
+from models_onnx.loader import Model
+
+
+def example_inputs(contract: Contract, batch: int = 1, extra_hops: int = 0) -> tuple[Tensor, ...]:
+    samples = round((contract.window_s + extra_hops * contract.hop_s) * RATE_HZ)
+    return tuple(torch.rand(batch, len(wanted.channels), samples) for wanted in contract.inputs)
+
+
+def to_onnx(network: nn.Module, contract: Contract) -> bytes:
+    inputs = [wanted.name for wanted in contract.inputs]
+    outputs = ["logits", *([contract.attention.output] if contract.attention else [])]
+    free = {name: {0: "batch"} for name in (*inputs, *outputs)}
+    if contract.slides:
+        for name in free:
+            free[name][2] = "time" if name in inputs else "step"
+    onnx_file = io.BytesIO()
+    with warnings.catch_warnings():
+        # The tracing exporter warns that it is the older one. It needs no further packages, and
+        # writes no source paths into the file.
+        warnings.simplefilter("ignore")
+        torch.onnx.export(
+            network.eval(),
+            example_inputs(contract),
+            onnx_file,  # type: ignore[arg-type]
+            input_names=inputs,
+            output_names=outputs,
+            dynamic_axes=free,
+            opset_version=17,
+            dynamo=False,
+        )
+    return onnx_file.getvalue()
+
+
+def packaged(onnx_bytes: bytes, contract: Contract, **about: Any) -> Model:
+    """A model that can be run. Whatever `about` leaves out of its card is blank."""
+    blank = {"description": "", "training_data": (), "results": {}, "limits": ()}
+    checksum = {"sha256": hashlib.sha256(onnx_bytes).hexdigest()}
+    return Model(Card(**(contract.model_dump() | blank | checksum | about)), onnx_bytes)
+
+
+def save(model: Model, onnx_bytes: bytes, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{model.card.task}.onnx").write_bytes(onnx_bytes)
+    card_json = model.card.model_dump_json(indent=2) + "\n"
+    (folder / f"{model.card.task}.json").write_text(card_json, encoding="utf-8")

@@ -1,0 +1,141 @@
+"""The protective model: real healthy movements against the same ones with guarding imposed.
+
+Only movements at a natural pace (HAPT and HARTH) teach where the score crosses one half. SisFall's
+were asked to be slow or quick, so they teach only that a guarded copy scores above its original;
+which of the two a trial was asked to be is never used.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from edge_agent.detection.protective import LABEL
+from edge_agent.detection.windows import Windows
+from edge_agent.sensing.resampling import RATE_HZ
+from models_onnx.card import Attention, Contract, Input
+from training.architectures import protective_net
+from training.architectures.parts import TwoStage
+from training.architectures.protective_net import ProtectiveFeatures, ProtectiveNet
+from training.datasets.trial import Span, Trial
+from training.motion.clip import Clip, clips_of, straightened
+from training.motion.guarding import Guarding
+from training.motion.other_sensor import Device
+from training.recipes.fitting import fit
+from training.recipes.wearing import random_source, wear
+
+STEPS = 2500
+PAIRS = {"natural_transfer": 7000, "walk": 2500, "paced": 5000}
+BATCH_PAIRS, WINDOWS_EACH = 40, 3
+CONTEXT_S, WALK_S = 3.0, 4.0
+RANK_MARGIN = 2.0
+
+CONTRACT = Contract(
+    task="protective",
+    view="wearable",
+    frame="body",
+    inputs=(
+        Input(name="lower_back", channels=protective_net.TRUNK_CHANNELS, rate_hz=RATE_HZ),
+        Input(
+            name="thigh",
+            channels=protective_net.THIGH_CHANNELS,
+            rate_hz=RATE_HZ,
+            mask="present",
+            only_for=("walk",),
+        ),
+    ),
+    window_s=protective_net.WINDOW / RATE_HZ,
+    hop_s=0.4,
+    lookahead_s=protective_net.WINDOW / RATE_HZ / 2,
+    slides=False,
+    labels=(LABEL,),
+    attention=Attention(output="attention", parts=protective_net.PARTS),
+)
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Windows of a movement and of its guarded copy: (2, window, part, signal, time)."""
+
+    features: Tensor
+    natural: bool
+
+
+def train(trials: Sequence[Trial], seed: int, effort: float = 1.0) -> TwoStage:
+    rng = np.random.default_rng(seed)
+    torch.manual_seed(seed)
+    features, network = ProtectiveFeatures(), ProtectiveNet()
+    pairs = list(_pairs(trials, features, rng, effort))
+
+    def loss_at(_: int) -> Tensor:
+        batch = [pairs[i] for i in rng.integers(0, len(pairs), BATCH_PAIRS)]
+        windows = torch.stack([pair.features for pair in batch]).float()
+        logits = network(windows.flatten(0, 2))[0].reshape(len(batch), 2, -1).mean(2)
+        plain, guarded = logits.unbind(1)
+        natural = torch.tensor([pair.natural for pair in batch])
+        # The last term keeps the scale from running away, so that slow people still differ.
+        return (
+            ((functional.softplus(plain) + functional.softplus(-guarded)) * natural).mean()
+            + 0.5 * functional.softplus(RANK_MARGIN + plain - guarded).mean()
+            + 0.004 * logits.square().mean()
+        )
+
+    fit(network, loss_at, max(20, round(STEPS * effort)), "protective")
+    return TwoStage(features, network).eval()
+
+
+def movement_clips(trials: Sequence[Trial]) -> dict[str, list[Clip]]:
+    """One labelled movement to a clip, with what came before and after it."""
+    clips: dict[str, list[Clip]] = {group: [] for group in PAIRS}
+    for trial in straightened([trial for trial in trials if trial.movements]):
+        natural = trial.dataset != "sisfall"
+        for whole in clips_of(trial, RATE_HZ):
+            spans = [span for span in whole.movements if span.label != "none"]
+            for walk in (span for span in whole.activities if span.label == "walking" and natural):
+                starts_s = np.arange(walk.start_s + 1, walk.end_s - WALK_S - 1, 4 * WALK_S)
+                spans += [Span(start_s, start_s + WALK_S, "walk") for start_s in starts_s]
+            for span in spans:
+                group = (
+                    "walk" if span.label == "walk" else "natural_transfer" if natural else "paced"
+                )
+                clip = replace(whole, activities=(), movements=(span,))
+                clips[group].append(clip.cut(span.start_s - CONTEXT_S, span.end_s + CONTEXT_S))
+    return clips
+
+
+@torch.no_grad()
+def _pairs(
+    trials: Sequence[Trial], features: ProtectiveFeatures, rng: np.random.Generator, effort: float
+) -> Iterator[Pair]:
+    windows = Windows(CONTRACT)
+    for group, clips in movement_clips(trials).items():
+        for _ in range(round(PAIRS[group] * effort) if clips else 0):
+            clip = clips[rng.integers(len(clips))]
+            if rng.random() < 0.5:
+                clip = clip.altered(lambda motion: motion.mirrored())
+            if rng.random() < 0.5:
+                clip = replace(clip, thigh=None)
+            # A fifth of the natural movements are first moved well off their pace, and only ranked.
+            natural = group != "paced" and rng.random() < 0.8
+            slower = rng.lognormal(0, 0.04) if natural else rng.uniform(0.8, 1.4)
+            smaller = rng.lognormal(0, 0.05)
+            device, source, seed = (
+                Device.random(rng),
+                random_source(rng, starts_upright=True),
+                rng.integers(2**32),
+            )
+            both = []
+            for guarding in (Guarding(), Guarding.random(rng)):
+                copy = guarding.scaled(slower, smaller).impose(clip)
+                # The same seed gives both copies the same mounting, faults and window positions.
+                same = np.random.default_rng(seed)
+                shares = (np.arange(WINDOWS_EACH) + same.random(WINDOWS_EACH)) / WINDOWS_EACH
+                stretch = wear(copy.sensed(), device, source, same)
+                ((start_s, end_s, kind),) = copy.movements
+                centres = np.round((start_s + shares * (end_s - start_s)) * RATE_HZ).astype(int)
+                signals = windows.around(stretch, centres.tolist(), kind)
+                both.append(features(*map(torch.from_numpy, signals.values())))
+            yield Pair(torch.stack(both).half(), natural)
