@@ -66,7 +66,7 @@ class Models:
 
     @classmethod
     def load(cls, folder: Path | None = None) -> "Models":
-        """The shipped models, but for any that the folder has as `<task>.json` and `<task>.onnx`."""
+        """The shipped models, or those that the folder has as `<task>.json` and `<task>.onnx`."""
 
         def model(task: Task) -> Model:
             own = folder and any((folder / f"{task}.{end}").exists() for end in ("json", "onnx"))

@@ -29,3 +29,10 @@ def real_data(tmp_path_factory):
         return unpacked / name
 
     return folder
+
+
+@pytest.fixture(scope="session")
+def models():
+    from models_onnx.loader import Models
+
+    return Models.load()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edge_agent.detection.bursts import WALKING_ON, Burst, BurstFinder
+from edge_agent.detection.bursts import Burst, BurstFinder
 from edge_agent.detection.exposure import ExposureMeter
 from edge_agent.detection.found import Found, Walking
 from edge_agent.detection.labels import LYING, OTHER, PHASES, POSTURES
@@ -70,10 +70,9 @@ class ActivityDetector:
                 self._known_s(steps),
                 (self._index(burst.first), self._index(burst.last)),
             )
-            if burst.way == WALKING_ON:
+            if burst.ongoing:
                 found.append((known_s, Walking()))
-            else:
-                found += [(known_s, message) for message in self._movements.push(burst, *span)]
+            found += [(known_s, message) for message in self._movements.push(burst, *span)]
         return found
 
     def _activity(self, spell: Spell) -> Activity:

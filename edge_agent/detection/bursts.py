@@ -1,6 +1,6 @@
 """Bursts of movement from the activity model's step-by-step scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,12 +14,11 @@ from edge_agent.detection.labels import (
 from firmware_bridge.samples import Floats
 
 DOWN, UP, WALK = "down", "up", "walk"
-WALKING_ON = "walking on"  # announces a walk as soon as it is long enough to count
 
 # In steps of the activity model.
 SHORTEST = {DOWN: 3, UP: 3, WALK: 20}
 BRIDGED = {DOWN: 2, UP: 2, WALK: 5}
-LONGEST = {DOWN: 75, UP: 75, WALK: 150}
+PIECE_STEPS = 100
 SURE_ENOUGH = 0.75
 
 
@@ -32,6 +31,11 @@ class Burst:
     last: int
     peak: float = 0.0
     transfer_votes: float = 0.0  # above zero, a chair is involved
+    ongoing: bool = False  # a walk is announced once it counts, and then every so often
+
+    @property
+    def counts(self) -> bool:
+        return self.peak >= SURE_ENOUGH and self.last - self.first >= SHORTEST[self.way]
 
     @property
     def is_transfer(self) -> bool:
@@ -62,21 +66,20 @@ class BurstFinder:
         for i, is_moving, is_down, sure, vote in zip(active.tolist(), *rows, strict=True):
             step, way = self._step + i, (DOWN if is_down else UP) if is_moving else WALK
             finished += self._close_if_over(step)
-            if self._open and (self._open.way != way or step - self._open.first >= LONGEST[way]):
+            if self._open and self._open.way != way:
                 finished += self.close(step + 1)
             burst = self._open = self._open or Burst(way, step, step)
-            if way == WALK and burst.last < burst.first + SHORTEST[WALK] <= step + 1:
-                finished.append((step + 1, Burst(WALKING_ON, burst.first, step + 1)))
+            counted = burst.counts
             burst.last, burst.peak = step + 1, max(burst.peak, sure)
             burst.transfer_votes += vote
+            if way == WALK and burst.counts and (not counted or step % PIECE_STEPS == 0):
+                finished.append((step + 1, replace(burst, ongoing=True)))
         self._step += postures.shape[1]
         return finished + self._close_if_over(self._step)
 
     def close(self, step: int) -> list[tuple[int, Burst]]:
         burst, self._open = self._open, None
-        if burst and burst.peak >= SURE_ENOUGH and burst.last - burst.first >= SHORTEST[burst.way]:
-            return [(step, burst)]
-        return []
+        return [(step, burst)] if burst and burst.counts else []
 
     def _close_if_over(self, step: int) -> list[tuple[int, Burst]]:
         if self._open and step >= (over := self._open.last + BRIDGED[self._open.way] + 1):

@@ -1,6 +1,7 @@
 """Bursts joined into whole movements, then measured and scored."""
 
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 
@@ -19,7 +20,9 @@ from models_onnx.loader import Model
 SAME_MOVEMENT_S = 2.0
 # Rising this soon after going down ends a bend, even if it looks like leaving a chair.
 BRIEF_BEND_S = 8.0
-LONGEST_BEND_S = 600.0
+LONGEST_BEND_S = LONGEST_WALK_S = 600.0
+LONGEST_PHASE_S = 15.0
+WALK_PIECE_S = 10.0
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class MovementBuilder:
     def __init__(self, model: Model, windows: Windows, stretch: Stretch) -> None:
         self._model, self._windows, self._stretch = model, windows, stretch
         self._bending: Phase | None = None
+        self._walking: list[Phase] = []
+        self._walked_to = stretch.first
         self._latest: tuple[MovementLabel | None, float] = (None, -np.inf)
 
     def push(self, burst: Burst, first: int, last: int) -> list[Movement | Attention]:
@@ -42,7 +47,9 @@ class MovementBuilder:
         bent_s = (first - bending.last) / RATE_HZ if bending else np.inf
         if burst.way == WALK:
             self._bending = None
-            return self._movement("walk", self._phase(first, last, "walk"))
+            return self._walk(first, last, ongoing=burst.ongoing)
+        if last - first > LONGEST_PHASE_S * RATE_HZ:
+            return []
         if burst.way == DOWN:
             if burst.is_transfer:
                 self._bending = None
@@ -56,6 +63,19 @@ class MovementBuilder:
         if burst.is_transfer or self._latest[0] == "stand_to_sit":
             return self._transfer("sit_to_stand", first, last)
         return []
+
+    def _walk(self, first: int, last: int, *, ongoing: bool) -> list[Movement | Attention]:
+        """Measure a walk piece by piece, since its start may be long forgotten by its end."""
+        first = max(first, self._walked_to)
+        if last - first >= (WALK_PIECE_S if ongoing else 1) * RATE_HZ:
+            self._walking.append(self._phase(first, last, "walk"))
+            self._walked_to = last
+        if not self._walking or (
+            ongoing and last - self._walking[0].first < LONGEST_WALK_S * RATE_HZ
+        ):
+            return []
+        pieces, self._walking = self._walking, []
+        return self._movement("walk", *pieces)
 
     def _transfer(self, label: MovementLabel, first: int, last: int) -> list[Movement | Attention]:
         if self._latest[0] == label and first / RATE_HZ - self._latest[1] < SAME_MOVEMENT_S:
@@ -76,7 +96,7 @@ class MovementBuilder:
             t=start_s,
             end=end_s,
             label=label,
-            protective=round(float(sigmoid(np.mean([phase.reading.logit for phase in phases]))), 6),
+            protective=round(float(sigmoid(fmean(phase.reading.logit for phase in phases))), 6),
             guarded=None,
             markers=measure([phase.up for phase in phases], end_s - start_s),
             attention={

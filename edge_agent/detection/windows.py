@@ -77,7 +77,7 @@ class Windows:
             ]
         else:
             logits = model.run(self._cut(signals))["logits"].T
-        return logits[self._label_rows].astype(float)
+        return np.asarray(logits[self._label_rows], dtype=float)
 
     def _cut(self, signals: dict[str, Columns]) -> Tensors:
         return {

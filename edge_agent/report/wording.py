@@ -74,8 +74,7 @@ def headlines(digest: Digest, when: Callable[[float], str]) -> Iterator[str]:
 
     yield f"Monitored for {duration(digest.monitored_s)}."
     for placement, count in digest.gaps.items():
-        missing = f"{duration(digest.gap_s[placement])} in {_count(count, 'gap', 'gaps')}"
-        yield f"No data from the {placement.replace('_', ' ')} for {missing}."
+        yield f"{_no_data(placement, digest.gap_s[placement])}, in {_count(count, 'gap', 'gaps')}."
     falls_s, near_misses_s = digest.falls_s, digest.near_misses_s()
     yield (
         _count(len(falls_s), "fall", "falls") + listed(falls_s) if falls_s else "No fall was seen."
@@ -119,9 +118,10 @@ def sentence(event: events.Event) -> str:
             return f"{doing} for {duration(event.end - event.t)}"
         case events.Movement():
             markers = event.markers
-            reach = "" if event.label == "walk" else f" {markers.range_deg:.0f}°"
+            size = f"{markers.range_deg:.0f}° in {markers.duration_s:.1f} s"
+            size = duration(markers.duration_s) if event.label == "walk" else size
             careful = ", more careful than usual" if event.guarded else ""
-            return f"{MOVEMENTS[event.label]}:{reach} in {markers.duration_s:.1f} s{careful}"
+            return f"{MOVEMENTS[event.label]}: {size}{careful}"
         case events.Unsteady():
             return "Lost balance"
         case events.Fall():
@@ -141,12 +141,16 @@ def sentence(event: events.Event) -> str:
                 f". “{event.note}”" if event.note else ""
             )
         case events.Gap():
-            return f"No data from the {event.placement.replace('_', ' ')} for {duration(event.end - event.t)}"
+            return _no_data(event.placement, event.end - event.t)
         case events.Monitoring():
             return "Monitoring again" if event.active else "Not monitoring"
         case events.Storage():
             return f"Recording {'again' if event.recording else 'has stopped'}. {event.reason}"
     return "End of the recording"
+
+
+def _no_data(placement: str, seconds: float) -> str:
+    return f"No data from the {placement.replace('_', ' ')} for {duration(seconds)}"
 
 
 def _count(count: int, one: str, many: str) -> str:

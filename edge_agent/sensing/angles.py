@@ -17,7 +17,7 @@ def side_bend_deg(columns: Columns) -> Floats:
 
 
 def _tilt_deg(columns: Columns) -> tuple[Floats, Floats]:
-    """The whole tilt, shared between the planes, which stays well defined when lying on one side."""
+    """The whole tilt, shared between the planes: this stays well defined when lying on a side."""
     up_x, up_y, up_z = columns[UP].astype(float)
     level = np.maximum(np.hypot(up_y, up_z), 1e-9)
     tilt_deg = np.degrees(np.arctan2(level, up_x))

@@ -33,7 +33,7 @@ class Tilt:
     def up(self, acc_mps2: Floats, gyr_radps: Floats, has_gyro: Floats) -> Floats:
         """Unit vectors, shape (n, 3)."""
         w, x, y, z = self.orientation(acc_mps2, gyr_radps, has_gyro).T
-        return 2 * np.array([x * z - w * y, y * z + w * x, 0.5 - x * x - y * y]).T
+        return np.multiply(2, [x * z - w * y, y * z + w * x, 0.5 - x * x - y * y], dtype=float).T
 
     def _use_gyro(self, has_gyro: bool) -> None:
         if has_gyro != self._has_gyro:

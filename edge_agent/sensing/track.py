@@ -41,7 +41,7 @@ class Track:
         self.end = first + columns.shape[1]
 
     def __len__(self) -> int:
-        return self._columns.shape[1]
+        return len(self._columns[0])
 
     def read(self, first: int, last: int, *, hold_ends: bool = False) -> Columns:
         """Samples [first, last). Beyond the track they are missing, or repeat its ends."""

@@ -30,18 +30,18 @@ class ProtectiveFeatures(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        # Nothing above about 6 Hz is kept, so that a device's rate and noise tell the model nothing.
+        # Little above 6 Hz is kept, so that a device's rate and noise tell the model nothing.
         self.calm = Filter(bell(7), channels=12)
         self.slow = Filter(bell(11), channels=6)
 
     def forward(self, lower_back: Tensor, thigh: Tensor) -> Tensor:
         vectors = _padded(torch.cat([lower_back[:, :9], thigh[:, :3]], 1), 3)
-        acc, gyr, up, thigh_acc = functional.avg_pool1d(self.calm(vectors), POOL).split(3, 1)
+        acc, gyr, up, thigh_acc = functional.avg_pool1d(self.calm(vectors), POOL).chunk(4, 1)
         flags = functional.avg_pool1d(torch.cat([lower_back[:, 9:], thigh[:, 3:]], 1), POOL)
         has_gyro, knows_forward, has_thigh = (
             flags.amin(2, keepdim=True).expand_as(flags).split(1, 1)
         )
-        gravity, thigh_gravity = self.slow(_padded(torch.cat([acc, thigh_acc], 1), 5)).split(3, 1)
+        gravity, thigh_gravity = self.slow(_padded(torch.cat([acc, thigh_acc], 1), 5)).chunk(2, 1)
 
         level = gravity / length(gravity)
         tilt, tilting = _centred(level), _rate(level)

@@ -32,10 +32,10 @@ def load(folder: Path) -> list[Trial]:
             ((first - 1) / RATE_HZ, last / RATE_HZ, code)
             for _, _, code, first, last in labels[labels[:, 0] == int(experiment[3:])].tolist()
         ]
-        activities = [Span(*when, ACTIVITIES[code]) for *when, code in rows if code in ACTIVITIES]
+        activities = [Span(a, b, ACTIVITIES[code]) for a, b, code in rows if code in ACTIVITIES]
         movements = [
-            Span(*when, TRANSFERS.get(code, "none"))
-            for *when, code in rows
+            Span(a, b, TRANSFERS.get(code, "none"))
+            for a, b, code in rows
             if code not in MAY_HIDE_A_TRANSFER
         ]
         trials.append(

@@ -22,6 +22,7 @@ ROLLING_OVER = "D14"
 
 LOSS_OF_BALANCE_S = 0.6
 STUMBLE_HALF_S = 0.5
+FLAT_G = 0.35  # along the body; a few falls end slumped rather than lying
 
 
 def label_trial(task: str, chunk: Chunk) -> tuple[Spans, Spans, Spans]:
@@ -29,8 +30,7 @@ def label_trial(task: str, chunk: Chunk) -> tuple[Spans, Spans, Spans]:
     end_s = float(chunk.time_s[-1])
     nothing = (Span(0, end_s, "none"),)
     if task.startswith("F"):
-        impact_s = _peak_time_s(chunk)
-        return (), (), (Span(impact_s - LOSS_OF_BALANCE_S, impact_s, "falling"),)
+        return _fall(chunk)
     if task == STUMBLE:
         peak_s = _peak_time_s(chunk)
         return (), nothing, (Span(peak_s - STUMBLE_HALF_S, peak_s + STUMBLE_HALF_S, "stumble"),)
@@ -43,6 +43,16 @@ def label_trial(task: str, chunk: Chunk) -> tuple[Spans, Spans, Spans]:
     if task in (*SLOW_TRANSFERS, *QUICK_TRANSFERS, *LYING_DOWN, SQUAT, BEND):
         return *_there_and_back(task, chunk), ()
     return (), (), ()
+
+
+def _fall(chunk: Chunk) -> tuple[Spans, Spans, Spans]:
+    impact_s, end_s = _peak_time_s(chunk), float(chunk.time_s[-1])
+    flat = chunk.acc_mps2[-1, 0] < FLAT_G * GRAVITY_MPS2
+    return (
+        (Span(impact_s + 0.5, end_s, "lying"),) if flat else (),
+        (Span(impact_s - 2 * LOSS_OF_BALANCE_S, end_s, "none"),),
+        (Span(impact_s - LOSS_OF_BALANCE_S, impact_s, "falling"),),
+    )
 
 
 def _there_and_back(task: str, chunk: Chunk) -> tuple[Spans, Spans]:

@@ -14,7 +14,8 @@ from firmware_bridge.samples import GRAVITY_MPS2, Floats
 from training.datasets.trial import Span
 from training.motion.clip import Clip
 from training.motion.guarding import Guarding
-from training.motion.motion import Motion, up_of
+from training.motion.motion import Motion
+from training.motion.splice import ramp, spliced
 
 STEADY = ("walking", "standing", "sitting")
 EDGE_S = 0.35  # kept on either side of a movement, to be faded across
@@ -70,7 +71,7 @@ class Day:
         while sum(part.duration_s for part in self._parts) < duration_s:
             doings[rng.choice(4, p=(0.36, 0.27, 0.24, 0.13))]()
         self._stand()
-        return _joined(self._parts, rng)
+        return spliced(self._parts, rng)
 
     def _walk(self) -> None:
         rng = self._rng
@@ -92,22 +93,27 @@ class Day:
         # A sensor on the lower back tips further back on sitting than one on a belt.
         seated_rad = own_rad if rng.random() < 0.4 else np.radians(rng.normal([-24, 0], [13, 4]))
         self._move(down, seated_rad, settle=(0.45, 0.95))
-        for _ in range(rng.integers(1, 3)):
-            self._hold(self._steady("sitting", np.exp(rng.uniform(0.3, 3))), seated_rad, "sitting")
-            seated_rad = np.radians(rng.normal([-15, 0], [16, 5]))
+        for _ in range(rng.integers(1, 4)):
+            self._hold(
+                self._steady("sitting", np.exp(rng.uniform(0.3, 2.8))), seated_rad, "sitting"
+            )
+            seated_rad = np.radians(rng.normal([-17, 0], [17, 5]))
         self._move(up, self._standing_rad, settle=(0.05, 0.55))
 
     def _bend(self) -> None:
         rng = self._rng
         down, up = self._pool.draw("bend", rng)
+        held_s = np.exp(rng.uniform(0.2, 3)) * (rng.random() < 0.5)
+        # Held for long, a bend to the horizontal could not be told from lying face down.
+        deepest_rad = np.radians(100 if held_s < 5 else 75)
         depth_rad = max(np.linalg.norm(down.trunk.tilt_rad, axis=1).max(), 0.1)
-        scale = min(rng.uniform(0.8, 1.9), np.radians(95) / depth_rad)
+        scale = min(rng.uniform(0.8, 1.9), deepest_rad / depth_rad)
         down, up = (c.altered(lambda m: m.tilted(m.tilt_rad * scale)) for c in (down, up))
         quicker = rng.uniform(0.55, 1.0)  # the recorded bends were asked to be slow
         held_rad = self._standing_rad + down.trunk.tilt_rad[-1]
         self._move(down.slowed(quicker), held_rad, settle=(0, 1))
-        if rng.random() < 0.5:
-            self._hold(self._steady("standing", np.exp(rng.uniform(0.2, 3))), held_rad, "standing")
+        if held_s:
+            self._hold(self._steady("standing", held_s), held_rad, "standing")
         self._move(up.slowed(quicker), self._standing_rad, settle=(0, 1))
 
     def _steady(self, kind: str, duration_s: float) -> Motion:
@@ -117,7 +123,7 @@ class Day:
 
     def _hold(self, motion: Motion, around_rad: Floats, activity: str) -> None:
         tilt_rad = motion.tilt_rad - np.median(motion.tilt_rad, axis=0) + around_rad
-        arriving = _ramp(motion.time_s / self._rng.uniform(1, 2.5))
+        arriving = ramp(motion.time_s / self._rng.uniform(1, 2.5))
         tilt_rad += (1 - arriving) * (self._tilt_rad - tilt_rad[:10].mean(axis=0))
         whole = (0, motion.duration_s)
         self._add(
@@ -126,12 +132,10 @@ class Day:
 
     def _move(self, clip: Clip, end_rad: Floats, settle: tuple[float, float]) -> None:
         if self._frail and self._rng.random() < 0.7:
-            clip = replace(Guarding.random(self._rng), smaller=self._rng.uniform(0.8, 1.2)).impose(
-                clip
-            )
+            clip = Guarding.random(self._rng).scaled(1, self._rng.uniform(0.95, 1.3)).impose(clip)
         tilt_rad = clip.trunk.tilt_rad
         # The change of posture is worked in where the body would make it: near the seat.
-        share = _ramp((clip.trunk.time_s / clip.duration_s - settle[0]) / (settle[1] - settle[0]))
+        share = ramp((clip.trunk.time_s / clip.duration_s - settle[0]) / (settle[1] - settle[0]))
         tilt_rad += (1 - share) * (self._tilt_rad - tilt_rad[0]) + share * (end_rad - tilt_rad[-1])
         self._add(replace(clip, trunk=clip.trunk.tilted(tilt_rad), activities=_postures_in(clip)))
 
@@ -150,30 +154,3 @@ def _postures_in(movement: Clip) -> tuple[Span, ...]:
     )
     change_s = change * movement.duration_s
     return Span(0, change_s, before), Span(change_s, movement.duration_s, after)
-
-
-def _joined(parts: list[Clip], rng: np.random.Generator) -> Clip:
-    """One clip, each part fading into the next."""
-    rate_hz = parts[0].trunk.rate_hz
-    rows = np.zeros((0, 5))
-    activities: list[Span] = []
-    movements: list[Span] = []
-    for part in parts:
-        added = np.hstack([part.trunk.tilt_rad, part.trunk.level_acc_mps2])
-        fade = min(len(rows), len(added) // 3, round(rng.uniform(0.3, 0.9) * rate_hz))
-        start = len(rows) - fade
-        share = _ramp(np.linspace(0, 1, fade))
-        added[:fade] = added[:fade] * share + rows[start:] * (1 - share)
-        rows = np.vstack([rows[:start], added])
-        for spans, own in ((activities, part.activities), (movements, part.movements)):
-            spans += (Span(a + start / rate_hz, b + start / rate_hz, label) for a, b, label in own)
-    # Where labels overlap the later one counts, so movements go after the time that holds none.
-    movements.sort(key=lambda span: span.label != "none")
-    return Clip(
-        Motion(rate_hz, up_of(rows[:, :2]), rows[:, 2:], None), None, (*activities,), (*movements,)
-    )
-
-
-def _ramp(share: Floats) -> Floats:
-    share = np.clip(share, 0, 1)[:, None]
-    return share * share * (3 - 2 * share)

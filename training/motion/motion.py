@@ -100,6 +100,17 @@ class Motion:
         """The same travel with other tilts."""
         return replace(self, up=up_of(tilt_rad))
 
+    def rolled_over(self, angle_rad: float) -> "Motion":
+        """Turn about the body's long axis while lying: from the back to a side, or face down."""
+        tilt = self.tilt_rad @ [1, 1j]
+        lying = np.clip((np.abs(tilt) - np.radians(50)) / np.radians(25), 0, 1)
+        tilt = tilt * np.exp(1j * angle_rad * smooth(lying, 0.4 * self.rate_hz))
+        return self.tilted(np.column_stack([tilt.real, tilt.imag]))
+
+    def cushioned(self, sigma_s: float) -> "Motion":
+        """The same changes of speed, spread over longer, as on a mattress."""
+        return replace(self, level_acc_mps2=smooth(self.level_acc_mps2, sigma_s * self.rate_hz))
+
     def mirrored(self) -> "Motion":
         flip = np.array([1.0, -1.0, 1.0])
         turn_radps = None if self.turn_radps is None else -self.turn_radps

@@ -1,6 +1,6 @@
 """The same movement as some other device, worn some other way, would have recorded it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -20,6 +20,7 @@ class Device:
 
     rate_hz: float | None = None
     filtered: bool = True  # whether it averages between samples, or just picks them
+    jitter_s: float = 0.0  # of its time stamps
     has_gyro: bool = True
     range_g: float = np.inf
     range_dps: float = np.inf
@@ -32,6 +33,7 @@ class Device:
         return cls(
             rate_hz=float(rng.choice(RATES_HZ)),
             filtered=rng.random() < 0.5,
+            jitter_s=float(rng.choice([0, 0, 0.004, 0.015])),
             has_gyro=rng.random() < 0.6,
             range_g=float(rng.choice(RANGES_G)),
             range_dps=float(rng.choice(RANGES_DPS)),
@@ -43,6 +45,9 @@ class Device:
     def record(self, chunk: Chunk, rng: np.random.Generator) -> Chunk:
         if self.rate_hz and self.rate_hz * np.median(np.diff(chunk.time_s)) < 0.99:
             chunk = self._slower(chunk, self.rate_hz)
+        if self.jitter_s:
+            late_s = np.append(0, rng.normal(0, self.jitter_s, len(chunk) - 1))
+            chunk = replace(chunk, time_s=np.maximum.accumulate(chunk.time_s + late_s))
         acc_g = _misread(
             chunk.acc_mps2 / GRAVITY_MPS2, self.gain_error, self.offset_g, self.noise_g, rng
         )

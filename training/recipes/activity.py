@@ -18,14 +18,18 @@ from training.architectures.parts import TwoStage
 from training.datasets.trial import Trial
 from training.motion.clip import Clip, clips_of, straightened
 from training.motion.days import Day, Pool
+from training.motion.guarding import Guarding
 from training.motion.other_sensor import Device
 from training.recipes.fitting import Labels, Tape, features_of, fit
+from training.recipes.protective import movement_clips
+from training.recipes.recipe import SHARED_LIMITS, Recipe
 from training.recipes.wearing import UNLABELLED, labels_at, random_source, wear
 
 STEPS = 6000
 CROP_STEPS, BATCH = 100, 64
 COPIES = {"harth": 3, "hapt": 6, "sisfall": 3}
-SPLICED_DAYS, SPLICED_DAY_S = 3000, 70.0
+SPLICED_DAYS, SPLICED_DAY_S = 4000, 70.0
+GUARDED_COPIES = 20
 PIECE_S = 80.0
 POSTURE_WEIGHTS = {"lying": 1.0, "sitting": 1.0, "standing": 1.0, "walking": 1.0, "other": 0.4}
 # Movements are brief, so a missed step of one must cost more than a step of none.
@@ -92,13 +96,20 @@ def _examples(
 
 
 def _clips(trials: Sequence[Trial], rng: np.random.Generator, effort: float) -> Iterator[Clip]:
-    labelled = straightened([trial for trial in trials if trial.activities or trial.movements])
+    # Falls are nearly half of SisFall, and only a few are needed to tell them from sitting down.
+    labelled = straightened(
+        [t for t in trials if t.movements and (not t.task.startswith("F") or rng.random() < 0.25)]
+    )
     clips = [(trial.dataset, clip) for trial in labelled for clip in clips_of(trial, RATE_HZ)]
     for dataset, clip in clips:
         for _ in range(max(1, round(COPIES[dataset] * effort))):
             first_s = -rng.uniform(0, PIECE_S / 2) if clip.duration_s > PIECE_S else 0
             for start_s in np.arange(first_s, clip.duration_s - 4, PIECE_S):
                 yield _varied(clip.cut(start_s, start_s + PIECE_S), rng)
+    # Only HAPT's transfers are unhurried and unprompted, and Lissom is for people who guard theirs.
+    natural = movement_clips([t for t in trials if t.dataset == "hapt"], context_s=6)
+    for clip in natural["natural_transfer"] * round(GUARDED_COPIES * effort):
+        yield Guarding.random(rng).impose(clip)
     pool = Pool(clips)
     for _ in range(round(SPLICED_DAYS * effort)):
         yield Day(pool, rng).live(SPLICED_DAY_S)
@@ -107,9 +118,29 @@ def _clips(trials: Sequence[Trial], rng: np.random.Generator, effort: float) -> 
 def _varied(clip: Clip, rng: np.random.Generator) -> Clip:
     if rng.random() < 0.6:
         clip = replace(clip, thigh=None)
+    if any(span.label == "lying" for span in clip.activities) and rng.random() < 0.4:
+        clip = replace(clip, trunk=clip.trunk.rolled_over(rng.uniform(-np.pi, np.pi)))
     if rng.random() < 0.5:
         return clip.slowed(rng.uniform(0.85, 1.1))
     # Slower and weaker, as an older person moves. A run slowed down is no longer a run.
     weaker = rng.uniform(0.65, 1.1)
     clip = replace(clip, activities=tuple(s for s in clip.activities if s.label != "other"))
     return clip.slowed(rng.uniform(1.1, 1.6)).altered(lambda motion: motion.weakened(weaker))
+
+
+RECIPE = Recipe(
+    CONTRACT,
+    train,
+    description=(
+        "Lying, sitting, standing, walking or other, and the phases of bends and chair transfers, "
+        "from acceleration at the lower back. A thigh sensor, if worn, adds to the posture."
+    ),
+    limits=(
+        *SHARED_LIMITS,
+        "The oldest person in the data was 75, and none is known to have used a walking aid.",
+        "Nearly all transfers and bends in the data were scripted and recorded at the waist. "
+        "SisFall's are timed by rules on the signal, so they are model-labelled.",
+        "Running and cycling are `other`. Stairs are walking, and shuffling is standing.",
+        "A long bend near the horizontal may be taken for lying face down.",
+    ),
+)

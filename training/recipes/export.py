@@ -48,7 +48,7 @@ def packaged(onnx_bytes: bytes, contract: Contract, **about: Any) -> Model:
     """A model that can be run. Whatever `about` leaves out of its card is blank."""
     blank = {"description": "", "training_data": (), "results": {}, "limits": ()}
     checksum = {"sha256": hashlib.sha256(onnx_bytes).hexdigest()}
-    return Model(Card(**(contract.model_dump() | blank | checksum | about)), onnx_bytes)
+    return Model(Card.model_validate(contract.model_dump() | blank | checksum | about), onnx_bytes)
 
 
 def save(model: Model, onnx_bytes: bytes, folder: Path) -> None:

@@ -1,11 +1,11 @@
 """The training loop, and the long tape of examples that sliding networks are trained on."""
 
+import sys
 from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from rich.progress import track
 from torch import Tensor, nn
 
 from edge_agent.sensing.track import Columns
@@ -20,7 +20,9 @@ def fit(network: nn.Module, loss_at: Callable[[int], Tensor], steps: int, name: 
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, 5e-3, total_steps=steps, pct_start=0.15
     )
-    for step in track(range(steps), f"Training {name}", transient=True):
+    for step in range(steps):
+        if step % 1000 == 999:
+            print(f"  {name}: step {step + 1} of {steps}", file=sys.stderr, flush=True)
         network.train()
         optimiser.zero_grad()
         loss_at(step).backward()  # type: ignore[no-untyped-call]
@@ -46,7 +48,7 @@ class Tape:
     def __init__(self, examples: Iterable[tuple[Tensor, Labels]], stride: int) -> None:
         features, labels = [], []
         for example, own_labels in examples:
-            self.context = example.shape[1] // stride - own_labels.shape[1]
+            self.context: int = example.shape[1] // stride - own_labels.shape[1]
             features.append(example.half())
             padded = np.pad(own_labels, ((0, 0), (0, self.context)), constant_values=UNLABELLED)
             labels.append(torch.from_numpy(padded.astype(np.int8)))

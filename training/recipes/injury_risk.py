@@ -1,6 +1,7 @@
 """The injury-risk model: SisFall's falls and stumbles against everything else people do."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -15,18 +16,21 @@ from models_onnx.card import Contract, Input
 from training.architectures import balance_net
 from training.architectures.balance_net import BalanceFeatures, BalanceNet
 from training.architectures.parts import TwoStage
-from training.datasets.sisfall_labels import LYING_DOWN, STUMBLE
+from training.datasets.sisfall_labels import LYING_DOWN, QUICK_TRANSFERS, STUMBLE
 from training.datasets.trial import Span, Trial
 from training.motion.clip import Clip, clips_of
 from training.motion.other_sensor import Device
+from training.motion.splice import spliced
 from training.recipes.fitting import Labels, Tape, features_of, fit
-from training.recipes.wearing import UNLABELLED, labels_at, wear
+from training.recipes.recipe import SHARED_LIMITS, Recipe
+from training.recipes.wearing import labels_at, wear
 
-STEPS = 5000
+STEPS = 6000
 CROP_STEPS = 110
 MINE_EVERY = 500
 COLLAPSE_INTO_CHAIR = "D11"
-COPIES = {"fall": 8, "stumble": 40, "lying_down": 10, "sisfall": 2, "hapt": 2, "harth": 3}
+DROPS_ONTO_A_BED = 2000
+COPIES = {"fall": 10, "stumble": 40, "lying_down": 10, "sisfall": 2, "hapt": 4, "harth": 3}
 
 CONTRACT = Contract(
     task="injury_risk",
@@ -39,6 +43,7 @@ CONTRACT = Contract(
     lookahead_s=0,
     slides=True,
     labels=LABELS,
+    thresholds={"falling": 0.5, "stumble": 0.5, "fallen": 0.5},
 )
 
 
@@ -106,18 +111,36 @@ def _examples(
     trials: Sequence[Trial], features: BalanceFeatures, rng: np.random.Generator, effort: float
 ) -> Iterator[tuple[Tensor, Labels]]:
     windows = Windows(CONTRACT)
+    for clip in _clips(trials, rng, effort):
+        stretch = wear(clip.sensed(), Device.random(rng), "assumed", rng)
+        steps = windows.steps_ready(stretch)
+        newest_s = (np.arange(1, steps + 1) * windows.hop - 1) / RATE_HZ
+        yield (
+            features_of(features, windows.along(stretch, 0, steps)),
+            _labels(newest_s, clip.balance),
+        )
+
+
+def _clips(trials: Sequence[Trial], rng: np.random.Generator, effort: float) -> Iterator[Clip]:
+    hard_seats, lying_downs = [], []
     for trial in trials:
         kind = _kind_of(trial)
-        for whole in clips_of(trial, rate_hz=200 if trial.dataset == "sisfall" else RATE_HZ):
+        for clip in clips_of(trial, rate_hz=200 if trial.dataset == "sisfall" else RATE_HZ):
+            if trial.task == COLLAPSE_INTO_CHAIR:
+                clip = replace(clip, balance=(Span(0, clip.duration_s, "arguable"),))
+            elif trial.task in QUICK_TRANSFERS and clip.activities:
+                hard_seats.append(clip.cut(0, clip.movements[1].end_s))
+            elif trial.task in LYING_DOWN and clip.activities:
+                lying_downs.append(clip.cut(clip.activities[0].end_s, clip.activities[1].end_s))
             for _ in range(max(1, round(COPIES[kind] * effort))):
-                for clip in _variations(Clip(whole.trunk, balance=whole.balance), kind, rng):
-                    stretch = wear(clip.sensed(), Device.random(rng), "assumed", rng)
-                    steps = windows.steps_ready(stretch)
-                    newest_s = (np.arange(1, steps + 1) * windows.hop - 1) / RATE_HZ
-                    labels = _labels(newest_s, clip.balance)
-                    if trial.task == COLLAPSE_INTO_CHAIR:
-                        labels[:2] = UNLABELLED  # no fall, but fairly called unsteady
-                    yield features_of(features, windows.along(stretch, 0, steps)), labels
+                yield from _variations(replace(clip, thigh=None), kind, rng)
+    for _ in range(round(DROPS_ONTO_A_BED * effort) if hard_seats and lying_downs else 0):
+        # Sitting down hard and rolling straight back has the impact and the posture of a fall.
+        seat, lying = (clips[rng.integers(len(clips))] for clips in (hard_seats, lying_downs))
+        drop = spliced(
+            [seat.slowed(rng.uniform(0.85, 1)), lying.slowed(rng.uniform(0.8, 1.1))], rng
+        )
+        yield replace(drop, balance=(Span(0, drop.duration_s, "arguable"),))
 
 
 def _kind_of(trial: Trial) -> str:
@@ -127,12 +150,15 @@ def _kind_of(trial: Trial) -> str:
 
 
 def _variations(clip: Clip, kind: str, rng: np.random.Generator) -> Iterator[Clip]:
-    if clip.balance:
+    if kind in ("fall", "stumble"):
         end_s = clip.balance[0].end_s
         clip = clip.cut(end_s - rng.uniform(2, 6.5), end_s + (5 if kind == "fall" else 3))
         # Frail people, and mattresses, make for softer falls than these young actors took.
-        softer = rng.uniform(0.7, 1.1)
-        yield clip.slowed(rng.uniform(0.92, 1.15)).altered(lambda motion: motion.weakened(softer))
+        clip = clip.slowed(rng.uniform(0.92, 1.15))
+        trunk = clip.trunk.weakened(rng.uniform(0.7, 1.1))
+        if kind == "fall" and rng.random() < 0.3:
+            trunk = trunk.cushioned(rng.uniform(0.01, 0.04))
+        yield replace(clip, trunk=trunk)
     elif kind == "lying_down":
         yield clip.slowed(rng.uniform(0.7, 1.05))  # quicker, as in dropping onto a bed
     else:
@@ -157,8 +183,28 @@ def _labels(time_s: NDArray[np.float64], balance: Sequence[Span]) -> Labels:
                 Span(impact_s + 1.2, np.inf, "either"),
                 Span(impact_s + 2, impact_s + 3, "yes"),
             ]
-        else:
-            for row in (falling, stumble):
-                row.append(Span(span.start_s - 0.7, np.inf, "either"))
+            continue
+        # An `arguable` span is no fall, but could fairly be called unsteady.
+        for row in (falling, stumble):
+            row.append(Span(span.start_s - 0.7, np.inf, "either"))
+        if span.label == "stumble":
             stumble.append(Span(span.middle_s, span.middle_s + 1.2, "yes"))
     return np.array([labels_at(time_s, row, ("no", "yes")) for row in rows])
+
+
+RECIPE = Recipe(
+    CONTRACT,
+    train,
+    description=(
+        "Loss of balance (falling, stumble) as it happens, and a fall (fallen) about two seconds "
+        "after the impact. It sees only lengths and angles, so the sensor may be worn any way round."
+    ),
+    limits=(
+        *SHARED_LIMITS,
+        "The falls were acted onto mats, all but one person's by people aged 19 to 30. Real falls "
+        "are often slower and softer, and a slide down a wall may be missed.",
+        "A sensor that is dropped or thrown down can look like a fall.",
+        "A fall is not called if the signal stops within about two seconds of the impact.",
+        "The impact is taken as the moment of greatest force, so its time is model-labelled.",
+    ),
+)

@@ -25,13 +25,15 @@ from training.motion.clip import Clip, clips_of, straightened
 from training.motion.guarding import Guarding
 from training.motion.other_sensor import Device
 from training.recipes.fitting import fit
+from training.recipes.recipe import SHARED_LIMITS, Recipe
 from training.recipes.wearing import random_source, wear
 
-STEPS = 2500
-PAIRS = {"natural_transfer": 7000, "walk": 2500, "paced": 5000}
+STEPS = 4000
+PAIRS = {"natural_transfer": 7000, "walk": 2500, "paced": 6000}
 BATCH_PAIRS, WINDOWS_EACH = 40, 3
 CONTEXT_S, WALK_S = 3.0, 4.0
 RANK_MARGIN = 2.0
+SIZE_SD = 0.15
 
 CONTRACT = Contract(
     task="protective",
@@ -73,7 +75,7 @@ def train(trials: Sequence[Trial], seed: int, effort: float = 1.0) -> TwoStage:
     def loss_at(_: int) -> Tensor:
         batch = [pairs[i] for i in rng.integers(0, len(pairs), BATCH_PAIRS)]
         windows = torch.stack([pair.features for pair in batch]).float()
-        logits = network(windows.flatten(0, 2))[0].reshape(len(batch), 2, -1).mean(2)
+        logits: Tensor = network(windows.flatten(0, 2))[0].reshape(len(batch), 2, -1).mean(2)
         plain, guarded = logits.unbind(1)
         natural = torch.tensor([pair.natural for pair in batch])
         # The last term keeps the scale from running away, so that slow people still differ.
@@ -87,7 +89,7 @@ def train(trials: Sequence[Trial], seed: int, effort: float = 1.0) -> TwoStage:
     return TwoStage(features, network).eval()
 
 
-def movement_clips(trials: Sequence[Trial]) -> dict[str, list[Clip]]:
+def movement_clips(trials: Sequence[Trial], context_s: float = CONTEXT_S) -> dict[str, list[Clip]]:
     """One labelled movement to a clip, with what came before and after it."""
     clips: dict[str, list[Clip]] = {group: [] for group in PAIRS}
     for trial in straightened([trial for trial in trials if trial.movements]):
@@ -101,8 +103,9 @@ def movement_clips(trials: Sequence[Trial]) -> dict[str, list[Clip]]:
                 group = (
                     "walk" if span.label == "walk" else "natural_transfer" if natural else "paced"
                 )
-                clip = replace(whole, activities=(), movements=(span,))
-                clips[group].append(clip.cut(span.start_s - CONTEXT_S, span.end_s + CONTEXT_S))
+                quiet = (other for other in whole.movements if other.label == "none")
+                clip = replace(whole, movements=(*quiet, span))
+                clips[group].append(clip.cut(span.start_s - context_s, span.end_s + context_s))
     return clips
 
 
@@ -120,7 +123,7 @@ def _pairs(
                 clip = replace(clip, thigh=None)
             # A fifth of the natural movements are first moved well off their pace, and only ranked.
             natural = group != "paced" and rng.random() < 0.8
-            slower = rng.lognormal(0, 0.04) if natural else rng.uniform(0.8, 1.4)
+            slower = rng.lognormal(0, 0.04) if natural else rng.uniform(0.75, 1.3)
             smaller = rng.lognormal(0, 0.05)
             device, source, seed = (
                 Device.random(rng),
@@ -129,13 +132,34 @@ def _pairs(
             )
             both = []
             for guarding in (Guarding(), Guarding.random(rng)):
-                copy = guarding.scaled(slower, smaller).impose(clip)
+                # Chairs and bodies differ, so size alone must not decide.
+                copy = guarding.scaled(slower, smaller * rng.lognormal(0, SIZE_SD)).impose(clip)
+                travel = rng.lognormal(0, SIZE_SD)
+                copy = replace(copy, trunk=copy.trunk.weakened(travel))
                 # The same seed gives both copies the same mounting, faults and window positions.
                 same = np.random.default_rng(seed)
                 shares = (np.arange(WINDOWS_EACH) + same.random(WINDOWS_EACH)) / WINDOWS_EACH
                 stretch = wear(copy.sensed(), device, source, same)
-                ((start_s, end_s, kind),) = copy.movements
+                start_s, end_s, kind = copy.movements[-1]
                 centres = np.round((start_s + shares * (end_s - start_s)) * RATE_HZ).astype(int)
                 signals = windows.around(stretch, centres.tolist(), kind)
                 both.append(features(*map(torch.from_numpy, signals.values())))
             yield Pair(torch.stack(both).half(), natural)
+
+
+RECIPE = Recipe(
+    CONTRACT,
+    train,
+    description=(
+        "A proxy for protective behaviour: how much a movement resembles a healthy one that was "
+        "made slower, smaller, hesitant and uneven, with attention over body parts and time."
+    ),
+    limits=(
+        *SHARED_LIMITS,
+        "A proxy, not validated on patients. It has seen no real guarding and no pain labels.",
+        "Anyone who moves slowly scores higher, so it has no threshold across people. Compare a "
+        "score only with the same person's usual for that kind of movement.",
+        "Its bends were all made slowly on request, so a bend's score has meaning only as a rank.",
+        "Attention shows where the network looked, not where it hurts.",
+    ),
+)

@@ -1,0 +1,45 @@
+PYTHON ?= python3
+VENV ?= .venv
+DATA ?= ../shared/data
+BIN := $(VENV)/bin
+# The release that the shipped models were built with.
+TORCH := torch==2.13.0
+
+export LISSOM_DATA := $(abspath $(DATA))
+
+.PHONY: demo test lint models bench
+
+demo: $(VENV)/base
+	$(BIN)/lissom demo $(ARGS)
+
+test: lint
+	scripts/system-packages chromium git pulseaudio pulseaudio-utils
+	$(BIN)/pytest -n 2 --dist loadscope $(ARGS)
+
+lint: $(VENV)/dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+models: $(VENV)/dev
+	$(BIN)/lissom-lab train --data $(DATA) --into models_onnx/shipped $(ARGS)
+
+bench: $(VENV)/dev
+	$(BIN)/pip install --quiet --editable '.[bench]'
+	$(BIN)/python benchmarks/analyse.py $(DATA)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/system-packages python3 python3-venv
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Lissom needs Python 3.11 or later: name one, as in make PYTHON=python3.12")'
+	@# vqf has no wheel for Arm, and is compiled there.
+	@[ "$$(uname -m)" = x86_64 ] || scripts/system-packages g++ python3-dev
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/base: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet $(TORCH) --editable '.[lab,dev]'
+	@touch $@
