@@ -142,6 +142,6 @@ class Monitor:
             if isinstance(message, Event):
                 output.events += self._coach.notice(message, known_s)
             elif isinstance(message, Walking):
-                output.events += self._coach.notice_walking(known_s)
+                output.events += self._coach.notice_walking(message.since_s, known_s)
             else:
                 output.frames.append(message)

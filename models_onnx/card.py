@@ -1,6 +1,6 @@
 """The contract between a model and the agent, kept as JSON beside the ONNX file."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -56,12 +56,12 @@ class Contract(_Strict):
     view: Literal["wearable", "features", "skeleton"]
     frame: Literal["sensor", "body"]
     inputs: tuple[Input, ...]
-    window_s: float = Field(gt=0, le=30)
+    window_s: float = Field(gt=0, le=20)
     hop_s: float = Field(gt=0)
     lookahead_s: float = Field(ge=0)
     slides: bool
     labels: tuple[str, ...]
-    thresholds: dict[str, float] = {}
+    thresholds: dict[str, Annotated[float, Field(gt=0, lt=1)]] = {}
     attention: Attention | None = None
 
 

@@ -33,6 +33,7 @@ class Model:
         options = onnxruntime.SessionOptions()
         # These networks are too small to gain from threads, which spin and cost battery.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 4  # its errors are raised, and need not be printed too
         self._session = onnxruntime.InferenceSession(onnx_bytes, options, ["CPUExecutionProvider"])
         self._outputs = [output.name for output in self._session.get_outputs()]
 
@@ -52,7 +53,10 @@ class Model:
             raise ModelError(f"{onnx_path} does not match its card's checksum: copy both again.")
         if card.view != "wearable":
             raise ModelError(f"{card_path} is a {card.view} model; the agent runs wearable ones.")
-        return cls(card, onnx_bytes)
+        try:
+            return cls(card, onnx_bytes)
+        except Exception as error:  # onnxruntime's errors share no narrower base
+            raise ModelError(f"{onnx_path} is no model that onnxruntime can load.") from error
 
     def run(self, inputs: Tensors) -> Tensors:
         return dict(zip(self._outputs, self._session.run(None, inputs), strict=True))
@@ -69,11 +73,17 @@ class Models:
         """The shipped models, or those that the folder has as `<task>.json` and `<task>.onnx`."""
 
         def model(task: Task) -> Model:
-            own = folder and any((folder / f"{task}.{end}").exists() for end in ("json", "onnx"))
-            path = (folder if folder and own else SHIPPED) / f"{task}.json"
+            path = card_path(task, folder)
             loaded = Model.load(path)
             if loaded.card.task != task:
                 raise ModelError(f"{path} is a card for {loaded.card.task}: rename it.")
             return loaded
 
         return cls(model("activity"), model("injury_risk"), model("protective"))
+
+
+def card_path(task: Task, folder: Path | None) -> Path:
+    """The folder's card if it has either half of the model, and otherwise the shipped one."""
+    if folder and any((folder / f"{task}.{end}").exists() for end in ("json", "onnx")):
+        return folder / f"{task}.json"
+    return SHIPPED / f"{task}.json"

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ def monitored(models, chunks, edges_s=(), finish=True, **options):
     monitor = Monitor(models, **options)
     edges_s = [-np.inf, *edges_s, np.inf]
     events = []
-    for start_s, end_s in zip(edges_s, edges_s[1:], strict=False):
+    for start_s, end_s in pairwise(edges_s):
         events += monitor.feed(*(chunk.between(start_s, end_s) for chunk in chunks)).events
     return events + (monitor.finish().events if finish else [])
 

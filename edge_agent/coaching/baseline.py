@@ -1,7 +1,7 @@
 """The wearer's usual protective score for each kind of movement."""
 
 import math
-from statistics import median
+from statistics import fmean, median
 from typing import Any
 
 from edge_agent.messages.events import MovementLabel
@@ -9,10 +9,13 @@ from edge_agent.messages.events import MovementLabel
 FEWEST_MOVEMENTS = 10
 DAYS_KEPT = 28  # days on which the movement was seen, so a wrong clock cannot erase them
 MOST_A_DAY = 50
-# Guarded is this many robust standard deviations above the median, on the logit scale, and never
-# less than the margin: someone very consistent is not flagged for a trifle.
-DEVIATIONS = 2.0
-LEAST_MARGIN = 1.5
+# Guarded is this many robust standard deviations above the median, on the logit scale. A spread
+# from ten movements is a poor guess, so it is pooled with a typical one, counted as so many more.
+DEVIATIONS = 2.3
+TYPICAL_SD, TYPICAL_COUNT = 1.5, 20
+# The pace of a walk is set by the errand as much as by the body, so a guarded walk must also be
+# among the very slowest that this wearer takes.
+WALK_QUANTILE, WALK_MARGIN = 0.95, 0.5
 MAD_TO_SD = 1.4826
 
 
@@ -39,7 +42,7 @@ class Baseline:
             days[:] = [*days[1 - DAYS_KEPT :], {"day": day, "usual": [], "guarded": []}]
             self._limits.pop(label, None)
         if label not in self._limits:
-            self._limits[label] = _limit(days)
+            self._limits[label] = _limit(days, label)
         limit, today = self._limits[label], days[-1]
 
         score = round(math.log(max(protective, 1e-6) / max(1 - protective, 1e-6)), 2)
@@ -50,11 +53,16 @@ class Baseline:
         return guarded
 
 
-def _limit(days: list[dict[str, Any]]) -> float | None:
+def _limit(days: list[dict[str, Any]], label: MovementLabel) -> float | None:
     scores: list[float] = [score for day in days for score in day["usual"]]
     scores += (score for day in days[:-1] for score in day["guarded"])
     if len(scores) < FEWEST_MOVEMENTS:
         return None
     centre = median(scores)
     spread = MAD_TO_SD * median(abs(score - centre) for score in scores)
-    return centre + max(LEAST_MARGIN, DEVIATIONS * spread)
+    variance = fmean([spread**2, TYPICAL_SD**2], [len(scores), TYPICAL_COUNT])
+    limit = centre + DEVIATIONS * math.sqrt(variance)
+    if label == "walk":
+        walks = sorted(scores + days[-1]["guarded"])
+        return max(limit, walks[int(WALK_QUANTILE * len(walks))] + WALK_MARGIN)
+    return limit

@@ -71,8 +71,8 @@ class Coach:
                 return [event, *self._cue(event.reason, now_s)]
         return [event]
 
-    def notice_walking(self, now_s: float) -> list[Event]:
-        return [*self._falls.walked_on(now_s)]
+    def notice_walking(self, since_s: float, now_s: float) -> list[Event]:
+        return [*self._falls.walked(since_s, now_s)]
 
     def obey(self, command: Command, now_s: float) -> list[Event]:
         if isinstance(command, ImOk):

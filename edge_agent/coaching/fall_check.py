@@ -1,5 +1,6 @@
 """Asking "Are you OK?" after a fall, until it is answered or the wearer walks on."""
 
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from edge_agent.messages.events import Fall, FallCheck
@@ -7,47 +8,56 @@ from edge_agent.messages.events import Fall, FallCheck
 ANSWER_WITHIN_S = 60.0
 
 
+@dataclass
+class _Check:
+    asked_s: float
+    escalated: bool = False
+
+    @property
+    def deadline_s(self) -> float:
+        return round(self.asked_s + ANSWER_WITHIN_S, 3)
+
+
 class FallChecks:
     def __init__(self, state: dict[str, Any] | None) -> None:
-        # For each open check, its deadline; None once that has passed.
-        self._open: dict[str, float | None] = dict(state or {})
+        self._open = {fall_id: _Check(**check) for fall_id, check in (state or {}).items()}
         self._resumed = False
 
     def state(self) -> dict[str, Any]:
-        return dict(self._open)
+        return {fall_id: asdict(check) for fall_id, check in self._open.items()}
 
     @property
     def any_open(self) -> bool:
         return bool(self._open)
 
     def open(self, fall: Fall, fall_id: str) -> list[FallCheck]:
-        self._open[fall_id] = round(fall.raised + ANSWER_WITHIN_S, 3)
+        self._open[fall_id] = _Check(fall.raised)
         return [FallCheck(fall.raised, fall_id, "open")]
 
     def answer(self, fall_id: str, now_s: float) -> list[FallCheck]:
-        if fall_id not in self._open:
-            return []
-        del self._open[fall_id]
-        return [FallCheck(now_s, fall_id, "ok")]
+        return [FallCheck(now_s, fall_id, "ok")] if self._open.pop(fall_id, None) else []
 
-    def walked_on(self, now_s: float) -> list[FallCheck]:
-        closed, self._open = self._open, {}
+    def walked(self, since_s: float, now_s: float) -> list[FallCheck]:
+        """Only walking after the question counts: news of the walk before a fall can come late."""
+        closed = [fall_id for fall_id, check in self._open.items() if check.asked_s <= since_s]
+        for fall_id in closed:
+            del self._open[fall_id]
         return [FallCheck(now_s, fall_id, "recovered") for fall_id in closed]
 
     def advance(self, now_s: float) -> list[FallCheck]:
         events = [] if self._resumed else self._resume(now_s)
-        for fall_id, deadline_s in self._open.items():
-            if deadline_s is not None and now_s >= deadline_s:
-                self._open[fall_id] = None
-                events.append(FallCheck(deadline_s, fall_id, "escalated"))
+        for fall_id, check in self._open.items():
+            if not check.escalated and now_s >= check.deadline_s:
+                check.escalated = True
+                events.append(FallCheck(check.deadline_s, fall_id, "escalated"))
         return events
 
     def _resume(self, now_s: float) -> list[FallCheck]:
         """Ask again after a restart. A clock that went back must not put the deadline off."""
         self._resumed = True
-        events = []
-        for fall_id, deadline_s in self._open.items():
-            if deadline_s is not None:
-                self._open[fall_id] = min(max(deadline_s, now_s), now_s + ANSWER_WITHIN_S)
-            events.append(FallCheck(now_s, fall_id, "escalated" if deadline_s is None else "open"))
-        return events
+        for check in self._open.values():
+            check.asked_s = min(max(check.asked_s, now_s - ANSWER_WITHIN_S), now_s)
+        return [
+            FallCheck(now_s, fall_id, "escalated" if check.escalated else "open")
+            for fall_id, check in self._open.items()
+        ]

@@ -36,7 +36,7 @@ class Screen:
         self._live = Live(console=self._console, transient=True, refresh_per_second=10)
         self._console.print("A simulated morning", style="bold")
         self._console.print(
-            f"The wearer is made up, and their usual was learnt from {earlier_days} simulated days. "
+            f"The wearer is made up; their usual was learnt from {earlier_days} simulated days. "
             "Lissom sees only their sensor. This shows it working, not how accurate it is. "
             + ("Turn the sound on." if heard else "The sound is saved, not played.")
             + "\n",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edge_agent.detection.bursts import Burst, BurstFinder
+from edge_agent.detection.bursts import SHORTEST, WALK, Burst, BurstFinder
 from edge_agent.detection.exposure import ExposureMeter
 from edge_agent.detection.found import Found, Walking
 from edge_agent.detection.labels import LYING, OTHER, PHASES, POSTURES
@@ -15,6 +15,7 @@ from edge_agent.sensing.stretch import TRUNK, WAIT_SAMPLES, Stretch
 from models_onnx.loader import Model
 
 LABELS = (*POSTURES, *PHASES)
+STEP_S = 0.2  # the decoders count in steps of this length
 
 
 class ActivityDetector:
@@ -71,7 +72,7 @@ class ActivityDetector:
                 (self._index(burst.first), self._index(burst.last)),
             )
             if burst.ongoing:
-                found.append((known_s, Walking()))
+                found.append((known_s, Walking(self._index(burst.last - SHORTEST[WALK]) / RATE_HZ)))
             found += [(known_s, message) for message in self._movements.push(burst, *span)]
         return found
 

@@ -15,11 +15,11 @@ from models_onnx.loader import Model
 LABELS = ("falling", "stumble", "fallen")
 
 # The model sleeps until the force on the sensor leaves this band, and stays awake for a while.
-CALM_G = (0.8, 1.25)
+CALM_G = (0.88, 1.2)
 AWAKE_S = 4.0
 UNSTEADY_PAUSE_S = 2.0
 FALL_PAUSE_S = 8.0
-IMPACT_SEARCH_S = 4.0
+IMPACT_SEARCH_S = 2.8
 
 
 class BalanceDetector:

@@ -6,7 +6,7 @@ from edge_agent.detection.balance import BalanceDetector
 from edge_agent.detection.exposure import ExposureMeter
 from edge_agent.detection.found import Found
 from edge_agent.detection.movements import MovementBuilder
-from edge_agent.detection.windows import Windows
+from edge_agent.detection.vetting import vetted
 from edge_agent.messages.events import Activity
 from edge_agent.messages.frames import Pose
 from edge_agent.sensing.angles import flexion_deg, side_bend_deg
@@ -18,9 +18,9 @@ from models_onnx.loader import Models
 class Detectors:
     def __init__(self, models: Models) -> None:
         self._models = models
-        self._balance_windows = Windows(models.injury_risk.card, balance.LABELS)
-        self._activity_windows = Windows(models.activity.card, activity.LABELS)
-        self._protective_windows = Windows(models.protective.card, [protective.LABEL])
+        self._balance_windows = vetted(models.injury_risk, balance.LABELS, thresholds=True)
+        self._activity_windows = vetted(models.activity, activity.LABELS, hop_s=activity.STEP_S)
+        self._protective_windows = vetted(models.protective, [protective.LABEL])
         self._current: tuple[BalanceDetector, ActivityDetector] | None = None
 
     def advance(self, stretch: Stretch) -> list[Found]:
@@ -46,7 +46,7 @@ class Detectors:
     def _start(self, stretch: Stretch) -> tuple[BalanceDetector, ActivityDetector]:
         models = self._models
         movements = MovementBuilder(models.protective, self._protective_windows, stretch)
-        exposure = ExposureMeter(models.activity.card.hop_s)
+        exposure = ExposureMeter(activity.STEP_S)
         return (
             BalanceDetector(models.injury_risk, self._balance_windows, stretch),
             ActivityDetector(models.activity, self._activity_windows, stretch, movements, exposure),

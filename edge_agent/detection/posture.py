@@ -11,6 +11,7 @@ import numpy as np
 
 from edge_agent.detection.labels import (
     LYING,
+    OTHER,
     POSTURES,
     SIT_TO_STAND,
     SITTING,
@@ -22,12 +23,14 @@ from firmware_bridge.samples import Floats
 STEPS_PER_CELL = 2
 # Costs are in the same units as the model's log probabilities for one cell.
 SWITCH_COST = 2.5
-UNSEEN_TRANSFER_COST = 7.0
+UNSEEN_TRANSFER_COST = 9.0
 SEEN_TRANSFER_GAIN = 4.0
 # The model's leaning to sitting or standing barely changes from cell to cell, so it is far less
 # evidence than its sum suggests.
-SIT_OR_STAND_WEIGHT = 0.12
+SIT_OR_STAND_WEIGHT = 0.08
 LOG_FLOOR = -8.0
+# The training data is full of running and cycling, which are rare for the people Lissom is for.
+OTHER_COST = 1.5
 # A spell is cut, and a choice forced, this often, so that the record never lags by much more.
 LONGEST_CELLS = 1500
 
@@ -114,6 +117,7 @@ class PostureDecoder:
 
 def _evidence_and_costs(cells: Floats) -> Floats:
     """Rows: the evidence for each posture, the cost of sitting down, the cost of rising."""
+    cells[OTHER] -= OTHER_COST
     upright = cells[[SITTING, STANDING]]
     either = np.logaddexp(*upright)
     cells[[SITTING, STANDING]] = either + SIT_OR_STAND_WEIGHT * (upright - upright.max(axis=0))

@@ -11,7 +11,7 @@ from edge_agent.sensing.stretch import Stretch
 from models_onnx.loader import Model
 
 LABEL = "protective"
-MOST_WINDOWS = 6
+MOST_WINDOWS = 8
 
 
 @dataclass(frozen=True)

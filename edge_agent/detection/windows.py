@@ -11,7 +11,7 @@ from edge_agent.sensing.stretch import TRUNK, Stretch
 from edge_agent.sensing.track import CHANNELS, PRESENT, Columns
 from firmware_bridge.samples import Floats, Placement
 from models_onnx.card import Contract
-from models_onnx.loader import Model, ModelError, Tensors
+from models_onnx.loader import Model, Tensors
 
 BODY_PARTS: dict[str, tuple[Placement, ...]] = {
     "lower_back": (TRUNK,),
@@ -24,7 +24,6 @@ class Windows:
     """A model's windows over a stretch. Step `j` describes the `j`th hop from its start."""
 
     def __init__(self, contract: Contract, needed_labels: Sequence[str] = ()) -> None:
-        _check(contract, needed_labels)
         self.contract = contract
         self.length = round(contract.window_s * RATE_HZ)
         self.hop = round(contract.hop_s * RATE_HZ)
@@ -97,16 +96,3 @@ def logit(probability: float) -> float:
 def log_softmax(logits: Floats) -> Floats:
     shifted = logits - logits.max(axis=0)
     return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=0)))
-
-
-def _check(contract: Contract, needed_labels: Sequence[str]) -> None:
-    parts = BODY_PARTS if contract.frame == "body" else (TRUNK,)
-    problems = [f"has no label {label}" for label in needed_labels if label not in contract.labels]
-    for wanted in contract.inputs:
-        problems += [f"asks for channel {name}" for name in wanted.channels if name not in CHANNELS]
-        if wanted.name not in parts:
-            problems.append(f"asks for a sensor at {wanted.name}")
-        if wanted.rate_hz != RATE_HZ:
-            problems.append(f"asks for {wanted.rate_hz:g} Hz, not {RATE_HZ}")
-    if problems:
-        raise ModelError(f"The agent cannot run this {contract.task} model: it {problems[0]}.")

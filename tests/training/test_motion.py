@@ -36,7 +36,8 @@ def test_taking_a_recording_apart_loses_nothing(gyroscope):
     again = Motion.of(chunk, 50).sensed()
     assert again.acc_mps2 == pytest.approx(chunk.acc_mps2)
     if gyroscope:
-        assert (again.gyr_radps - chunk.gyr_radps).std() < 0.1 * chunk.gyr_radps.std()
+        settled = slice(150, None)
+        assert (again.gyr_radps - chunk.gyr_radps)[settled].std() < 0.1 * chunk.gyr_radps.std()
 
 
 @given(st.floats(1, 1.7), st.floats(0.7, 1))

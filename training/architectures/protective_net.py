@@ -5,6 +5,8 @@ compete for attention. Departures: convolutions replace the LSTMs; with one sens
 the trunk's planes of movement; a missing part is masked out of the attention.
 """
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -39,7 +41,7 @@ class ProtectiveFeatures(nn.Module):
         acc, gyr, up, thigh_acc = functional.avg_pool1d(self.calm(vectors), POOL).chunk(4, 1)
         flags = functional.avg_pool1d(torch.cat([lower_back[:, 9:], thigh[:, 3:]], 1), POOL)
         has_gyro, knows_forward, has_thigh = (
-            flags.amin(2, keepdim=True).expand_as(flags).split(1, 1)
+            flags.amin(2, keepdim=True).expand_as(flags).chunk(3, 1)
         )
         gravity, thigh_gravity = self.slow(_padded(torch.cat([acc, thigh_acc], 1), 5)).chunk(2, 1)
 
@@ -112,6 +114,18 @@ class ProtectiveNet(nn.Module):
         over_parts = (bids + 1e4 * (present - 1)).softmax(1)
         logits = self.exit((len(PARTS) * over_parts[..., None] * parts).flatten(1))
         return logits, over_parts[..., None] * over_time
+
+
+class Committee(nn.Module):
+    """The mean of several networks, which is steadier from one repetition to the next."""
+
+    def __init__(self, members: Sequence[ProtectiveNet]) -> None:
+        super().__init__()
+        self.members = nn.ModuleList(members)
+
+    def forward(self, features: Tensor) -> tuple[Tensor, ...]:
+        outputs = zip(*(member(features) for member in self.members), strict=True)
+        return tuple(torch.stack(each).mean(0) for each in outputs)
 
 
 def _padded(signal: Tensor, samples: int) -> Tensor:

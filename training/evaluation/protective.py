@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 from edge_agent.coaching.baseline import Baseline
 from edge_agent.messages.events import Event, Movement
+from edge_agent.sensing.resampling import RATE_HZ
 from models_onnx.loader import Models
 from training.datasets.sisfall_labels import BEND, QUICK_TRANSFERS, SLOW_TRANSFERS
 from training.datasets.trial import Span, Trial
@@ -17,7 +19,7 @@ from training.evaluation.activity import group_of
 from training.evaluation.replay import Condition, replay, share
 from training.motion.calibration import calibrated
 from training.motion.clip import Clip, clips_of, straightened
-from training.motion.guarding import Guarding
+from training.motion.guarding import SLOWER, SMALLER, Guarding
 from training.motion.motion import smooth
 from training.recipes.protective import movement_clips
 
@@ -42,7 +44,7 @@ def imposed(models: Models, trials: Sequence[Trial], condition: Condition) -> di
     groups = {
         "transfers": natural["natural_transfer"],
         "walks": natural["walk"][::4],
-        "bends": [clip for trial in bends for clip in clips_of(trial, 50)],
+        "bends": [clip for trial in bends for clip in clips_of(trial, RATE_HZ)],
     }
     results = {}
     for name, clips in groups.items():
@@ -91,31 +93,53 @@ def acted(trials: Sequence[Trial], events: Sequence[list[Event]]) -> dict[str, A
 
 
 def ordinary(trials: Sequence[Trial], events: Sequence[list[Event]]) -> dict[str, Any]:
-    """How often unaltered movements are called guarded, each person's in the order they were made.
-
-    SisFall has too few of one kind at one pace, so its slow and quick ones are shuffled together.
-    """
-    rng = np.random.default_rng(0)
+    """How often a person's movements are called guarded when nothing about them has changed."""
     groups = {trial.person: group_of(trial) for trial in trials}
-    tasks = {trial.task for trial in trials if trial.dataset != "sisfall"}
-    verdicts: dict[str, list[list[bool]]] = defaultdict(list)
-    for person, own in _by_person(
-        trials, events, (*tasks, *SLOW_TRANSFERS, *QUICK_TRANSFERS)
-    ).items():
-        if groups[person].startswith("sisfall"):
-            own = [own[i] for i in rng.permutation(len(own))]
-        if judged := [verdict for verdict in _verdicts(own) if verdict is not None]:
-            verdicts[groups[person]].append(judged)
+    verdicts: dict[str, list[bool | None]] = defaultdict(list)
+    unscripted = {trial.task for trial in trials if trial.dataset != "sisfall"}
+    for person, own in _by_person(trials, events, unscripted).items():
+        verdicts[person] = _verdicts(own)
+    # SisFall has just ten transfers of a kind at one pace, so each is judged against the other
+    # nine, with the middle one of those counted twice.
+    for pace in (SLOW_TRANSFERS, QUICK_TRANSFERS):
+        for person, own in _by_person(trials, events, pace).items():
+            for judged in (movement for movement in own if movement.label in TRANSFERS):
+                others = [m for m in own if m.label == judged.label and m is not judged]
+                others.sort(key=lambda movement: movement.protective)
+                middle = others[len(others) // 2 :][:1]
+                verdicts[person].append(_verdicts([*others, *middle, judged])[-1])
+    counts: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    for person, own_verdicts in verdicts.items():
+        if total := len(own_verdicts) - own_verdicts.count(None):
+            counts[groups[person]].append((own_verdicts.count(True), total))
     return {
         group: {
-            "judged": sum(map(len, people)),
-            "guarded": share(sum(map(sum, people)), sum(map(len, people))),
-            "worst_person": "{} of {}".format(
-                *max(((sum(p), len(p)) for p in people), key=lambda n: n[0] / n[1])
-            ),
+            "judged": sum(total for _, total in people),
+            "guarded": share(*map(sum, zip(*people, strict=True))),
+            "worst_person": "{} of {}".format(*max(people, key=lambda n: n[0] / n[1])),
         }
-        for group, people in verdicts.items()
+        for group, people in counts.items()
     }
+
+
+def slowed_walks(models: Models, trials: Sequence[Trial]) -> dict[str, Any]:
+    """Each free-living recording as the baseline, and then again with typical guarding imposed."""
+    typical = Guarding(slower=fmean(SLOWER), smaller=fmean(SMALLER))
+    judged: list[bool | None] = []
+    for trial in straightened([trial for trial in trials if trial.dataset == "harth"]):
+        clips = list(clips_of(trial, RATE_HZ))
+        usual, slowed = (
+            [
+                event
+                for clip in clips
+                for event in replay(models, guarding.impose(clip).sensed())
+                if isinstance(event, Movement) and event.label == "walk"
+            ]
+            for guarding in (Guarding(), typical)
+        )
+        judged += _verdicts(usual + slowed)[len(usual) :]
+    total = len(judged) - judged.count(None)
+    return {"judged": total, "guarded": share(judged.count(True), total)}
 
 
 def _score_copy(models: Models, clip: Clip, guarded: bool, condition: Condition) -> Scored | None:

@@ -54,5 +54,8 @@ def packaged(onnx_bytes: bytes, contract: Contract, **about: Any) -> Model:
 def save(model: Model, onnx_bytes: bytes, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / f"{model.card.task}.onnx").write_bytes(onnx_bytes)
-    card_json = model.card.model_dump_json(indent=2) + "\n"
-    (folder / f"{model.card.task}.json").write_text(card_json, encoding="utf-8")
+    write_card(model.card, folder / f"{model.card.task}.json")
+
+
+def write_card(card: Card, path: Path) -> None:
+    path.write_text(card.model_dump_json(indent=2) + "\n", encoding="utf-8")

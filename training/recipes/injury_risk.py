@@ -43,7 +43,8 @@ CONTRACT = Contract(
     lookahead_s=0,
     slides=True,
     labels=LABELS,
-    thresholds={"falling": 0.5, "stumble": 0.5, "fallen": 0.5},
+    # Set on the people kept to choose, with a model that had not seen them.
+    thresholds={"falling": 0.3, "stumble": 0.85, "fallen": 0.88},
 )
 
 
@@ -197,7 +198,7 @@ RECIPE = Recipe(
     train,
     description=(
         "Loss of balance (falling, stumble) as it happens, and a fall (fallen) about two seconds "
-        "after the impact. It sees only lengths and angles, so the sensor may be worn any way round."
+        "after the impact. It sees only lengths and angles, so the mounting cannot matter."
     ),
     limits=(
         *SHARED_LIMITS,

@@ -19,7 +19,7 @@ from edge_agent.sensing.resampling import RATE_HZ
 from models_onnx.card import Attention, Contract, Input
 from training.architectures import protective_net
 from training.architectures.parts import TwoStage
-from training.architectures.protective_net import ProtectiveFeatures, ProtectiveNet
+from training.architectures.protective_net import Committee, ProtectiveFeatures, ProtectiveNet
 from training.datasets.trial import Span, Trial
 from training.motion.clip import Clip, clips_of, straightened
 from training.motion.guarding import Guarding
@@ -28,12 +28,12 @@ from training.recipes.fitting import fit
 from training.recipes.recipe import SHARED_LIMITS, Recipe
 from training.recipes.wearing import random_source, wear
 
-STEPS = 4000
-PAIRS = {"natural_transfer": 7000, "walk": 2500, "paced": 6000}
+MEMBERS, STEPS = 3, 2000
+PAIRS = {"natural_transfer": 5500, "walk": 2500, "paced": 6000}
 BATCH_PAIRS, WINDOWS_EACH = 40, 3
 CONTEXT_S, WALK_S = 3.0, 4.0
 RANK_MARGIN = 2.0
-SIZE_SD = 0.15
+SIZE_SD = 0.09
 
 CONTRACT = Contract(
     task="protective",
@@ -50,7 +50,7 @@ CONTRACT = Contract(
         ),
     ),
     window_s=protective_net.WINDOW / RATE_HZ,
-    hop_s=0.4,
+    hop_s=0.2,
     lookahead_s=protective_net.WINDOW / RATE_HZ / 2,
     slides=False,
     labels=(LABEL,),
@@ -69,8 +69,14 @@ class Pair:
 def train(trials: Sequence[Trial], seed: int, effort: float = 1.0) -> TwoStage:
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
-    features, network = ProtectiveFeatures(), ProtectiveNet()
+    features = ProtectiveFeatures()
     pairs = list(_pairs(trials, features, rng, effort))
+    members = [_member(pairs, rng, effort) for _ in range(MEMBERS)]
+    return TwoStage(features, Committee(members)).eval()
+
+
+def _member(pairs: Sequence[Pair], rng: np.random.Generator, effort: float) -> ProtectiveNet:
+    network = ProtectiveNet()
 
     def loss_at(_: int) -> Tensor:
         batch = [pairs[i] for i in rng.integers(0, len(pairs), BATCH_PAIRS)]
@@ -86,7 +92,7 @@ def train(trials: Sequence[Trial], seed: int, effort: float = 1.0) -> TwoStage:
         )
 
     fit(network, loss_at, max(20, round(STEPS * effort)), "protective")
-    return TwoStage(features, network).eval()
+    return network
 
 
 def movement_clips(trials: Sequence[Trial], context_s: float = CONTEXT_S) -> dict[str, list[Clip]]:
@@ -95,7 +101,8 @@ def movement_clips(trials: Sequence[Trial], context_s: float = CONTEXT_S) -> dic
     for trial in straightened([trial for trial in trials if trial.movements]):
         natural = trial.dataset != "sisfall"
         for whole in clips_of(trial, RATE_HZ):
-            spans = [span for span in whole.movements if span.label != "none"]
+            # HARTH's few transfers are cut short by gaps, so it gives only walks.
+            spans = [s for s in whole.movements if s.label != "none" and trial.dataset != "harth"]
             for walk in (span for span in whole.activities if span.label == "walking" and natural):
                 starts_s = np.arange(walk.start_s + 1, walk.end_s - WALK_S - 1, 4 * WALK_S)
                 spans += [Span(start_s, start_s + WALK_S, "walk") for start_s in starts_s]

@@ -76,7 +76,8 @@ def test_nothing_else_speaks_during_a_fall_check():
     coach = Coach({}, UTC, "model")
     coach.notice(Fall(1, 3, 0.9, "model"), 3)
     assert not of_kind(coach.notice(Unsteady(5, 5, 0.9, "model"), 5), "cue")
-    assert [check.state for check in coach.notice_walking(20)] == ["recovered"]
+    assert not coach.notice_walking(since_s=-4, now_s=6)
+    assert [check.state for check in coach.notice_walking(12, 20)] == ["recovered"]
     assert of_kind(coach.notice(Unsteady(30, 30, 0.9, "model"), 30), "cue")
 
 

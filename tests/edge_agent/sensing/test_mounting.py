@@ -64,9 +64,11 @@ def test_real_gait_shows_which_way_is_forward(real_data):
     tested = [trial for trial in harth.load(real_data("harth")) if trial.role == "test"]
     assert len(tested) == 4
     for trial in tested:
-        up_deg, forward_deg = errors_deg(learnt_from(trial.chunks[:1]), np.eye(3))
-        assert up_deg < 30, trial.person
-        assert forward_deg < 35, trial.person
+        walks = [trial.trunk.between(*s[:2]) for s in trial.activities if s.label == "walking"]
+        true_up = np.concatenate([walk.acc_mps2 for walk in walks]).mean(axis=0)
+        up, _, forward = learnt_from(trial.chunks[:1]).body_axes()
+        assert angle_deg(up, true_up) < 15, trial.person
+        assert angle_deg(forward, np.cross(true_up, [0, 1, 0])) < 30, trial.person
 
 
 def test_inclination_is_within_a_degree_of_motion_capture(real_data):
