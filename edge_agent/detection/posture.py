@@ -5,9 +5,11 @@ apart is how they begin and end, so each posture keeps its best account of the r
 Viterbi algorithm), and a spell is reported once all the accounts agree on it.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from edge_agent.detection.labels import (
     LYING,
@@ -33,6 +35,7 @@ LOG_FLOOR = -8.0
 OTHER_COST = 1.5
 # A spell is cut, and a choice forced, this often, so that the record never lags by much more.
 LONGEST_CELLS = 1500
+LOG_SURE, FAINT_TRANSFER, RECONSIDER_CELLS = -0.4, 0.05, 10
 
 
 class Spell(NamedTuple):
@@ -46,7 +49,7 @@ _Account = tuple[tuple[int, int], ...]  # (posture, first cell) of each spell no
 
 class PostureDecoder:
     def __init__(self) -> None:
-        self._cell = 0
+        self._cell, self._last_sure = 0, -1
         self._scores = [0.0] * len(POSTURES)
         self._accounts: list[_Account] = [((posture, 0),) for posture in range(len(POSTURES))]
         self._spare: Floats = np.empty((len(POSTURES) + 2, 0))
@@ -63,14 +66,25 @@ class PostureDecoder:
         whole = steps.shape[1] // STEPS_PER_CELL * STEPS_PER_CELL
         self._spare = steps[:, whole:]
         cells = steps[:, :whole].reshape(len(steps), -1, STEPS_PER_CELL).mean(axis=2)
+        if not whole:
+            return []
+        chances = self._chances_to_switch(cells)
+        starts = [0, *(np.flatnonzero(chances[1:]) + 1).tolist()]
+        cells = _evidence_and_costs(cells)
+        evidence = np.add.reduceat(cells[: len(POSTURES)], starts, axis=1).T.tolist()
+        costs = cells[len(POSTURES) :, starts].T.tolist()
         settled = []
-        for *evidence, to_sit, from_sit in _evidence_and_costs(cells).T.tolist():
-            self._advance(evidence, to_sit, from_sit)
+        for (start, end), summed, cost in zip(
+            pairwise([*starts, whole // STEPS_PER_CELL]), evidence, costs, strict=True
+        ):
+            if chances[start]:
+                self._switch(*cost)
+                settled += [(self._cell + 1, spell) for spell in self._agreed()]
+            self._scores = [score + more for score, more in zip(self._scores, summed, strict=True)]
+            self._cell += end - start
             if self._cell % LONGEST_CELLS == 0:
                 settled += [(self._cell, spell) for spell in self.unreported()]
                 self._accounts = [((posture, self._cell),) for posture in range(len(POSTURES))]
-            elif len(self._accounts[0]) > 1:
-                settled += [(self._cell, spell) for spell in self._agreed()]
         return settled
 
     def unreported(self) -> list[Spell]:
@@ -81,7 +95,16 @@ class PostureDecoder:
             Spell(*spell, end) for spell, end in zip(account, ends, strict=True) if end > spell[1]
         ]
 
-    def _advance(self, evidence: list[float], to_sit: float, from_sit: float) -> None:
+    def _chances_to_switch(self, cells: Floats) -> NDArray[np.bool_]:
+        """At which cells a new spell is worth considering. Most only repeat the one before."""
+        postures, transfers = cells[: len(POSTURES)], cells[len(POSTURES) :]
+        sure = np.where(postures.max(axis=0) > LOG_SURE, postures.argmax(axis=0), -1)
+        before, self._last_sure = np.append(self._last_sure, sure[:-1]), int(sure[-1])
+        due = np.arange(self._cell, self._cell + len(sure)) % RECONSIDER_CELLS == 0
+        changed = (sure < 0) | (sure != before)
+        return np.asarray(due | changed | (transfers.max(axis=0) > FAINT_TRANSFER))
+
+    def _switch(self, to_sit: float, from_sit: float) -> None:
         scores, accounts, cell = self._scores, self._accounts, self._cell
         # Getting in or out of a seat takes a transfer, except by way of lying.
         leaving = [score - SWITCH_COST for score in scores]
@@ -100,8 +123,6 @@ class PostureDecoder:
             if score > scores[posture]:
                 self._scores[posture] = score
                 self._accounts[posture] = (*accounts[before], (posture, cell))
-            self._scores[posture] += evidence[posture]
-        self._cell += 1
 
     def _agreed(self) -> list[Spell]:
         spells = []

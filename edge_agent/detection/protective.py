@@ -12,6 +12,7 @@ from models_onnx.loader import Model
 
 LABEL = "protective"
 MOST_WINDOWS = 8
+MOST_WALK_WINDOWS = 3  # one stride is much like the next
 
 
 @dataclass(frozen=True)
@@ -20,9 +21,9 @@ class Reading:
     attention: Attention | None
 
 
-def window_centres(first: int, last: int, hop: int) -> list[int]:
+def window_centres(first: int, last: int, hop: int, most: int) -> list[int]:
     """Grid indices, whole hops apart and centred in [first, last)."""
-    stride = hop * -(-(last - first) // (hop * MOST_WINDOWS))
+    stride = hop * -(-(last - first) // (hop * most))
     count = max(1, (last - first) // stride)
     start = (first + last - (count - 1) * stride) // 2
     return [start + i * stride for i in range(count)]
@@ -31,7 +32,9 @@ def window_centres(first: int, last: int, hop: int) -> list[int]:
 def read_phase(
     model: Model, windows: Windows, stretch: Stretch, span: tuple[int, int], kind: str
 ) -> Reading:
-    centres = window_centres(*span, windows.hop)
+    centres = window_centres(
+        *span, windows.hop, MOST_WALK_WINDOWS if kind == "walk" else MOST_WINDOWS
+    )
     outputs = model.run(windows.around(stretch, centres, kind))
     logit = float(outputs["logits"][:, model.card.labels.index(LABEL)].mean())
     if not (attention := model.card.attention):

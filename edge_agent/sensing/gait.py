@@ -26,6 +26,7 @@ class Gait:
     """What each window says. `forward` is a noisy vote, and means something only if `walking`."""
 
     walking: NDArray[np.bool_]
+    up: Floats
     forward: Floats
 
 
@@ -64,7 +65,7 @@ def find_gait(windows_mps2: NDArray[np.floating]) -> Gait:
         & (steadiness > np.cos(np.radians(MAX_SWAY_DEG)))
     )
     leading = (spectrum[rows, :, peak] * np.conj(1j * bounce)[:, None]).real
-    return Gait(walking, leading / np.maximum(bounce_g, BOUNCE_G[0])[:, None] ** 2)
+    return Gait(walking, up, leading / np.maximum(bounce_g, BOUNCE_G[0])[:, None] ** 2)
 
 
 def unit(vectors: NDArray[np.floating]) -> Floats:

@@ -56,8 +56,7 @@ class Mounting:
 
     def assume_upright(self, up: Vector) -> None:
         """With nothing better to go on, take the first posture seen as upright."""
-        if self.up == ZERO:
-            self.up = self.assumed_up = up
+        self.up = self.assumed_up = up
 
     def loosen(self) -> None:
         """The sensor may have been moved: let the next walk outweigh what was learnt."""
@@ -96,7 +95,8 @@ class Mounting:
 
 
 def angle_deg(a: Vector, b: Vector) -> float:
-    return math.degrees(math.acos(max(-1.0, min(1.0, _dot(_unit(a), _unit(b))))))
+    cosine = _dot(a, b) / max(math.hypot(*a) * math.hypot(*b), 1e-9)
+    return math.degrees(math.acos(max(-1.0, min(1.0, cosine))))
 
 
 def _dot(a: Vector, b: Vector) -> float:
@@ -108,4 +108,5 @@ def _mix(p: float, a: Vector, q: float, b: Vector) -> Vector:
 
 
 def _unit(vector: Vector) -> Vector:
-    return _mix(1 / max(math.hypot(*vector), 1e-9), vector, 0, ZERO)
+    length = max(math.hypot(*vector), 1e-9)
+    return vector[0] / length, vector[1] / length, vector[2] / length

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from firmware_bridge.samples import MAX_BRIDGED_S, Chunk, Floats
 
@@ -12,7 +13,7 @@ RATE_HZ = 50
 
 # A sample this close to a grid point counts as on it, whatever rounding did to its time.
 _SLACK_STEPS = 1e-4
-_ACC, _GYR, _HAS_GYRO = slice(0, 3), slice(3, 6), 6
+_ACC, _GYR, _HAS_GYRO, _WITH_GYRO = slice(0, 3), slice(3, 6), 6, 7
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +46,7 @@ class Resampler:
     def __init__(self, rate_hz: float = RATE_HZ) -> None:
         self._rate_hz = rate_hz
         self._time_s: Floats = np.empty(0)
-        self._values: Floats = np.empty((0, 7))
+        self._values: Floats = np.empty((3, 0))  # gains rows if a gyroscope is ever seen
         self._next = 0
         self._last_gyro = (-math.inf, np.zeros(3))
         self._running = False
@@ -65,7 +66,9 @@ class Resampler:
         continues = self._running and time_s[0] - self.last_sample_s <= MAX_BRIDGED_S
         after_hole = np.flatnonzero(time_s[1:] - time_s[:-1] > MAX_BRIDGED_S) + 1
         return [
-            self._extend(time_s[first:last], values[first:last], fresh=first > 0 or not continues)
+            self._extend(
+                time_s[first:last], values[:, first:last], fresh=first > 0 or not continues
+            )
             for first, last in pairwise([0, *after_hole.tolist(), len(time_s)])
         ]
 
@@ -81,28 +84,32 @@ class Resampler:
         return (self.last_sample_s, end_s) if end_s - self.last_sample_s > MAX_BRIDGED_S else None
 
     def _usable(self, chunk: Chunk) -> tuple[Floats, Floats]:
-        """The rows that have acceleration, with short losses of the gyroscope filled in."""
-        time_s = chunk.time_s
-        values = np.zeros((len(chunk), 7))
-        values[:, _ACC] = chunk.acc_mps2
+        """The samples that have acceleration, a channel to a row, with the gyroscope patched."""
+        if chunk.gyr_radps is not None and len(self._values) < _WITH_GYRO:
+            self._values = np.pad(self._values, ((0, _WITH_GYRO - len(self._values)), (0, 0)))
+        time_s, values = chunk.time_s, np.zeros((len(self._values), len(chunk)))
+        values[_ACC] = chunk.acc_mps2.T
         if chunk.gyr_radps is not None:
-            values[:, _GYR], values[:, _HAS_GYRO] = chunk.gyr_radps, 1
-        if not math.isfinite(values.sum()):
-            keep = np.isfinite(values[:, _ACC]).all(axis=1)
-            time_s, values = time_s[keep], values[keep]
+            values[_GYR], values[_HAS_GYRO] = chunk.gyr_radps.T, 1
+        whole = math.isfinite(values.sum())
+        if not whole:
+            keep = np.isfinite(values[_ACC]).all(axis=0)
+            time_s, values = time_s[keep], values[:, keep]
+        if whole and chunk.gyr_radps is not None:
+            self._last_gyro = (time_s[-1], values[_GYR, -1])
+        elif len(values) == _WITH_GYRO:
             self._hold_gyro(time_s, values)
-        elif chunk.gyr_radps is not None:
-            self._last_gyro = (time_s[-1], values[-1, _GYR])
         return time_s, values
 
     def _hold_gyro(self, time_s: Floats, values: Floats) -> None:
-        valid = np.isfinite(values[:, _GYR]).all(axis=1) & (values[:, _HAS_GYRO] > 0)
+        """Repeat the last reading through a short loss."""
+        valid = np.isfinite(values[_GYR]).all(axis=0) & (values[_HAS_GYRO] > 0)
         valid_s = np.append(self._last_gyro[0], time_s[valid])
-        valid_radps = np.vstack([self._last_gyro[1], values[valid, _GYR]])
+        valid_radps = np.column_stack([self._last_gyro[1], values[_GYR, valid]])
         latest = np.cumsum(valid)
-        values[:, _HAS_GYRO] = time_s - valid_s[latest] <= MAX_BRIDGED_S
-        values[:, _GYR] = valid_radps[latest] * values[:, _HAS_GYRO, None]
-        self._last_gyro = (valid_s[-1], valid_radps[-1])
+        values[_HAS_GYRO] = time_s - valid_s[latest] <= MAX_BRIDGED_S
+        values[_GYR] = valid_radps[:, latest] * values[_HAS_GYRO]
+        self._last_gyro = (valid_s[-1], valid_radps[:, -1])
 
     def _extend(self, time_s: Floats, values: Floats, *, fresh: bool) -> Run:
         hole_s = self._hole_until(float(time_s[0]))
@@ -110,29 +117,36 @@ class Resampler:
         if fresh:
             # The first period begins before the first sample, which stands in for it.
             self._next = math.ceil(time_s[0] * self._rate_hz - _SLACK_STEPS)
-            self._time_s, self._values = time_s[:1] - 1 / self._rate_hz, values[:1]
+            self._time_s, self._values = time_s[:1] - 1 / self._rate_hz, values[:, :1]
         time_s = np.concatenate([self._time_s, time_s])
-        values = np.concatenate([self._values, values])
+        values = np.concatenate([self._values, values], axis=1)
 
         first = self._next
         steps = time_s * self._rate_hz - first
         count = max(0, math.floor(steps[-1] + _SLACK_STEPS) + 1)
         edges = np.arange(-1.0, count)
-        after = np.maximum(np.searchsorted(steps, edges - _SLACK_STEPS), 1)
-        before = after - 1
-
-        widths = (steps[1:] - steps[:-1])[:, None]
-        area = np.zeros_like(values)
-        np.cumsum((values[1:] + values[:-1]) * (widths / 2), axis=0, out=area[1:])
-        into = (edges - steps[before])[:, None]
-        start = values[before]
-        slope = (values[after] - start) / np.maximum(widths[before], _SLACK_STEPS)
-        area_at_edges = area[before] + into * (start + slope * (into / 2))
-        means = area_at_edges[1:] - area_at_edges[:-1]
+        after = np.maximum(steps.searchsorted(edges - _SLACK_STEPS), 1)
+        means = _means_between(edges, after, steps, values)
 
         self._next += count
-        self._time_s, self._values = time_s[before[-1] :], values[before[-1] :]
-        has_gyro = (means[:, _HAS_GYRO] > 0.99).astype(float)
+        self._time_s, self._values = time_s[after[-1] - 1 :], values[:, after[-1] - 1 :]
         lag_s = np.maximum(steps[after[1:]] - edges[1:], 0) / self._rate_hz
-        gyr_radps = means[:, _GYR] * has_gyro[:, None]
-        return Run(first, means[:, _ACC], gyr_radps, has_gyro, lag_s, fresh, hole_s)
+        has_gyro, gyr_radps = np.zeros(count), np.zeros((3, count))
+        if len(means) == _WITH_GYRO:
+            has_gyro = (means[_HAS_GYRO] > 0.99).astype(float)
+            gyr_radps = means[_GYR] * has_gyro
+        return Run(first, means[_ACC].T, gyr_radps.T, has_gyro, lag_s, fresh, hole_s)
+
+
+def _means_between(edges: Floats, after: NDArray[np.intp], steps: Floats, values: Floats) -> Floats:
+    """The area under the lines between unit-spaced edges, given the sample after each edge."""
+    widths = steps[1:] - steps[:-1]
+    area = np.zeros(values.shape)
+    ((values[:, 1:] + values[:, :-1]) * (widths / 2)).cumsum(axis=1, out=area[:, 1:])
+    before = after - 1
+    into = edges - steps[before]
+    of_next = into * into / (2 * np.maximum(widths[before], _SLACK_STEPS))
+    at_edges = area.take(before, axis=1)
+    at_edges += values.take(before, axis=1) * (into - of_next)
+    at_edges += values.take(after, axis=1) * of_next
+    return np.asarray(at_edges[:, 1:] - at_edges[:, :-1])

@@ -1,6 +1,7 @@
 """An unbroken stretch of signal from the lower back, with whatever other sensors add to it."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -56,7 +57,7 @@ class Stretch:
     def newest_in_body_axes(self) -> Columns:
         """The lower back's last sample, without the wait, for sound and screens."""
         newest = self._trunk.read(self._trunk.end - 1, self._trunk.end)
-        return _turned(newest, [_view(self._mountings.get(TRUNK, Mounting()))], np.ones(1, int))
+        return _turned(newest, [_view(self._mountings.get(TRUNK, Mounting()))], [1])
 
     def worn(self) -> list[Placement]:
         return list(self._body)
@@ -75,43 +76,40 @@ class Stretch:
         first = self._body[TRUNK].end
         if last <= first:
             return
-        seconds = (np.arange(first, last) - self.first) // RATE_HZ
         # A second is learnt from as soon as it is whole, and so shapes the seconds after it.
-        ends = self.first + RATE_HZ * np.arange(seconds[0] + 1, (last - self.first) // RATE_HZ + 1)
-        walks = self._walks(ends[ends - self.first >= WINDOW_S * RATE_HZ].tolist())
+        next_second = max(WINDOW_S, (first - self.first) // RATE_HZ + 1)
+        walks = self._walks(range(self.first + next_second * RATE_HZ, last + 1, RATE_HZ))
         for placement, track in {TRUNK: self._trunk, **self._others}.items():
             mounting = self._mountings.setdefault(placement, Mounting())
-            if placement == TRUNK:
-                mounting.assume_upright(self._mean_up(track, first, first + WAIT_SAMPLES))
+            if placement == TRUNK and mounting.up == mounts.ZERO:
+                mounting.assume_upright(_mean_up(track.read(first, first + WAIT_SAMPLES)))
             changes, views = [first], [_view(mounting)]
-            for end, forward_vote in walks:
-                self._learn(placement, track, end, forward_vote)
+            for end, up, forward_vote in walks:
+                if placement == TRUNK:
+                    mounting.learn(up, forward_vote)
+                elif (window := track.read(end - WINDOW_S * RATE_HZ, end))[PRESENT].all():
+                    mounting.learn(_mean_up(window))
                 changes.append(end)
                 views.append(_view(mounting))
-            columns = _turned(track.read(first, last), views, np.diff([*changes, last]))
+            columns = _turned(
+                track.read(first, last), views, [b - a for a, b in pairwise([*changes, last])]
+            )
             self._body.setdefault(placement, Track(first)).add(first, columns)
 
-    def _walks(self, ends: list[int]) -> list[tuple[int, mounts.Vector]]:
-        """Those of the windows with these ends that hold steady walking, with their votes."""
+    def _walks(self, ends: range) -> list[tuple[int, mounts.Vector, mounts.Vector]]:
+        """The end, vertical and vote for forward of each window that holds steady walking."""
         if not ends:
             return []
         length = WINDOW_S * RATE_HZ
         acc_mps2 = self._trunk.read(ends[0] - length, ends[-1])[ACC]
         gait = find_gait(sliding_window_view(acc_mps2, length, axis=1)[:, ::RATE_HZ].swapaxes(0, 1))
-        votes = gait.forward.tolist()
-        return [(ends[i], tuple(votes[i])) for i in np.flatnonzero(gait.walking)]
+        ups, votes = gait.up.tolist(), gait.forward.tolist()
+        return [(ends[i], tuple(ups[i]), tuple(votes[i])) for i in np.flatnonzero(gait.walking)]
 
-    def _learn(self, placement: Placement, track: Track, end: int, vote: mounts.Vector) -> None:
-        mounting, first = self._mountings[placement], end - WINDOW_S * RATE_HZ
-        if placement == TRUNK:
-            mounting.learn(self._mean_up(track, first, end), vote)
-        elif track.read(first, end)[PRESENT].all():
-            mounting.learn(self._mean_up(track, first, end))
 
-    @staticmethod
-    def _mean_up(track: Track, first: int, last: int) -> mounts.Vector:
-        x, y, z = unit(track.read(first, last)[ACC].sum(axis=1, dtype=float)).tolist()
-        return x, y, z
+def _mean_up(columns: Columns) -> mounts.Vector:
+    x, y, z = unit(columns[ACC].sum(axis=1, dtype=float)).tolist()
+    return x, y, z
 
 
 def _view(mounting: Mounting) -> tuple[float, ...]:
@@ -122,10 +120,12 @@ def _view(mounting: Mounting) -> tuple[float, ...]:
     return (*up, *right, *forward, mounts.KNOWS_UP[mounting.source], mounting.knows_forward)
 
 
-def _turned(columns: Columns, views: list[tuple[float, ...]], lengths: np.ndarray) -> Columns:
-    view = np.repeat(np.array(views, np.float32).T, lengths, axis=1)
-    rotation, vectors = view[:9].reshape(3, 3, -1), columns[VECTORS].reshape(3, 1, 3, -1)
+def _turned(columns: Columns, views: list[tuple[float, ...]], lengths: list[int]) -> Columns:
+    """Each view applies to so many samples."""
+    view = np.array(views, np.float32).T
+    view = view if len(views) == 1 else view.repeat(lengths, axis=1)
+    x, y, z = columns[VECTORS].reshape(3, 3, 1, -1).swapaxes(0, 1)
     turned = columns.copy()
-    turned[VECTORS] = (rotation * vectors).sum(axis=2).reshape(9, -1)
-    turned[[KNOWS_UP, KNOWS_FORWARD]] = view[9:] * columns[PRESENT]
+    turned[VECTORS] = (x * view[0:9:3] + y * view[1:9:3] + z * view[2:9:3]).reshape(9, -1)
+    turned[KNOWS_UP : KNOWS_FORWARD + 1] = view[9:] * columns[PRESENT]
     return turned

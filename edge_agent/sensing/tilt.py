@@ -40,4 +40,5 @@ class Tilt:
             self._has_gyro = has_gyro
             self._filter.setTauAcc(WITH_GYRO_S if has_gyro else WITHOUT_GYRO_S)
             self._filter.setMotionBiasEstEnabled(has_gyro)
+            self._filter.setRestBiasEstEnabled(has_gyro)
             self._filter.setBiasEstimate(np.zeros(3))
