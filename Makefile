@@ -13,7 +13,9 @@ demo: $(VENV)/base
 	$(BIN)/lissom demo $(ARGS)
 
 test: lint
-	scripts/system-packages chromium git pulseaudio pulseaudio-utils
+	scripts/system-packages pulseaudio pulseaudio-utils
+	@# Ubuntu has Chromium only as a snap. Without it, the browser tests skip.
+	command -v chromium >/dev/null || scripts/system-packages chromium || true
 	$(BIN)/pytest -n 2 --dist loadscope $(ARGS)
 
 lint: $(VENV)/dev

@@ -1,18 +1,20 @@
 """One recording through a fresh monitor."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from edge_agent.agent import Agent
 from edge_agent.messages.events import Event, Summary
 from edge_agent.monitor import Monitor
 from edge_agent.sensing.look_ahead import look_ahead
 from edge_agent.sensing.mounting import Mounting
 from edge_agent.sensing.stretch import TRUNK
-from edge_agent.store import Store
-from firmware_bridge.recordings import Recording
+from firmware_bridge.recordings import Recording, RecordingError
 from models_onnx.loader import Models
+
+if TYPE_CHECKING:
+    from edge_agent.agent import Agent
 
 
 def analyse(
@@ -21,21 +23,36 @@ def analyse(
     """Yield the events of each block of the recording as it is read, and last its summary.
 
     Nothing is stored unless a home is given, and never in the home's own baseline.
+
+    Raises:
+        RecordingError: In place of the summary, after the events of all that could be read.
     """
-    monitor = Monitor(models, mounting=mounting or look_ahead(recording.read()))
+    with suppress(RecordingError):  # it will be met again, in its place
+        mounting = mounting or look_ahead(recording.read())
+    monitor = Monitor(models, mounting=mounting)
     agent = None
     samples, seconds = 0, 0.0
     with ExitStack() as stack:
-        for chunks in recording.read():
-            # Opened only now, so that a file which cannot be read leaves no trace in the home.
-            if home and not agent:
-                store = stack.enter_context(
-                    Store(home, origin="recording", source=recording.source)
-                )
-                agent = Agent(monitor, store, keeps_state=False)
-            samples += sum(len(chunk) for chunk in chunks if chunk.placement == TRUNK)
-            seconds = max(seconds, *(float(chunk.time_s[-1]) for chunk in chunks))
-            yield (agent or monitor).feed(*chunks).events
+        try:
+            for chunks in recording.read():
+                # Opened only now, so that a file which cannot be read leaves no trace in the home.
+                if home and not agent:
+                    agent = _storing(monitor, home, recording.source, stack)
+                samples += sum(len(chunk) for chunk in chunks if chunk.placement == TRUNK)
+                seconds = max(seconds, *(round(float(chunk.time_s[-1]), 3) for chunk in chunks))
+                yield (agent or monitor).feed(*chunks).events
+        except RecordingError:
+            yield (agent or monitor).finish().events
+            raise
         yield (agent or monitor).finish().events
-        summary = Summary(round(seconds, 3), samples, round(seconds, 3), monitor.mounting_source)
+        summary = Summary(seconds, samples, seconds, monitor.mounting_source)
         yield agent.add(summary).events if agent else [summary]
+
+
+def _storing(monitor: Monitor, home: Path, source: str, stack: ExitStack) -> "Agent":
+    # Imported here because the store takes longer to import than a short file to analyse.
+    from edge_agent.agent import Agent
+    from edge_agent.store import Store
+
+    store = stack.enter_context(Store(home, origin="recording", source=source))
+    return Agent(monitor, store, keeps_state=False)

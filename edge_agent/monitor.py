@@ -60,13 +60,13 @@ class Monitor:
     ) -> None:
         state = state or {}
         mountings = {place: Mounting.restored(m) for place, m in state.get("mountings", {}).items()}
+        heard_s = state.get("heard_s")
         mountings[TRUNK] = copy(mounting) or mountings.get(TRUNK) or Mounting()
-        self._sensors = Sensors(mountings)
+        self._sensors = Sensors(mountings, math.nan if heard_s is None else heard_s)
         self._detectors = Detectors(models)
         self._coach = Coach(state, time_zone, models.protective.name)
-        self._left_over = [event_from_json(spell) for spell in state.get("unreported", ())]
+        self._left_over = [event_from_json(event) for event in state.get("unreported", ())]
         self._active = True
-        self._first_tick_s = math.nan
 
     @property
     def mounting_source(self) -> MountingSource:
@@ -85,11 +85,9 @@ class Monitor:
     def tick(self, now_s: float) -> Output:
         """Let time pass, on the clock of the samples, whether or not any came."""
         output = self._output()
-        if math.isnan(self._first_tick_s):
-            self._first_tick_s = now_s
+        self._sensors.listen(now_s, now_s)
         heard_s = self._sensors.last_sample_s
-        heard_s = self._first_tick_s if math.isnan(heard_s) else heard_s
-        if self._active and now_s - heard_s > SILENT_AFTER_S:
+        if self._active and abs(now_s - heard_s) > SILENT_AFTER_S:
             found = self._detect(self._sensors.fall_silent()) + self._set_active(False, heard_s)
             self._deliver(found, output)
         output.events += self._coach.advance(now_s)
@@ -109,9 +107,12 @@ class Monitor:
     def state(self) -> dict[str, Any]:
         """Plain JSON values, in named parts, that let a new monitor carry on from this one."""
         unreported = [*self._left_over, *self._detectors.unreported()]
+        mountings, heard_s = self._sensors.mountings.items(), self._sensors.last_sample_s
         return self._coach.state() | {
-            "mountings": {place: m.state() for place, m in self._sensors.mountings.items()},
-            "unreported": [event_to_json(spell) for spell in unreported],
+            # A guess at upright is not worth keeping: the next start may guess better.
+            "mountings": {place: m.state() for place, m in mountings if m.source != "assumed"},
+            "heard_s": None if math.isnan(heard_s) else heard_s,
+            "unreported": [event_to_json(event) for event in unreported],
         }
 
     def _output(self) -> Output:

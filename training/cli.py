@@ -78,7 +78,7 @@ def evaluate(data: Path, folder: Path | None, update_cards: bool) -> None:
     Example:
       lissom-lab evaluate --data ~/datasets --models ./my-home/models
     """
-    from models_onnx.loader import Models, card_path
+    from models_onnx.loader import SHIPPED, Models, card_path
     from training.datasets.library import load_trials
     from training.evaluation.scorecard import score_all
     from training.recipes.export import write_card
@@ -89,5 +89,21 @@ def evaluate(data: Path, folder: Path | None, update_cards: bool) -> None:
     click.echo(json.dumps(results, indent=2))
     if update_cards:
         for task, figures in results.items():
-            card = getattr(models, task).card.model_copy(update={"results": figures})
-            write_card(card, card_path(task, folder))
+            if (path := card_path(task, folder)).parent == (folder or SHIPPED):
+                write_card(getattr(models, task).card.model_copy(update={"results": figures}), path)
+
+
+@main.command()
+@click.option("--data", type=FOLDER, required=True, help="Holds broad, or a .tar.xz of it.")
+def tilt(data: Path) -> None:
+    """Print the RMS error of tilt against motion capture, in degrees, as JSON.
+
+    \b
+    Example:
+      lissom-lab tilt --data ~/datasets
+    """
+    from training.datasets.library import unpacked
+    from training.evaluation.tilt import inclination_errors_deg
+
+    with unpacked(data, "broad") as folder:
+        click.echo(json.dumps(inclination_errors_deg(folder), indent=2))

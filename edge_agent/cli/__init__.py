@@ -1,6 +1,8 @@
 """The `lissom` command. Each command imports its machinery when run, so that help is instant."""
 
+import io
 import os
+import sys
 
 import click
 
@@ -21,3 +23,5 @@ def main() -> None:
     """
     # The matrices here are small, and idle BLAS threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")

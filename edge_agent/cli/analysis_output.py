@@ -29,7 +29,7 @@ def print_analyses(
     models = Models.load(home and home / "models")
     all_done = True
     for recording in find_recordings(files):
-        digest = Digest()
+        digest, problem = Digest(), ""
         try:
             for events in _with_progress(
                 analyse(recording, models, mounting, home), recording, as_json
@@ -38,13 +38,16 @@ def print_analyses(
                 if as_json:
                     _print_json(events, recording.source)
         except RecordingError as error:
-            click.echo(f"Error: {error}", err=True)
-            all_done = False
-            continue
-        if not as_json:
-            Console(highlight=False).print(_summary(recording.source, digest))
-        if digest.storage_failure:
-            click.echo(f"Error: {digest.storage_failure}", err=True)
+            problem = str(error)
+        if not as_json and (digest.monitored_s or not problem):
+            title = (
+                f"{recording.source} (only the part before the fault)"
+                if problem
+                else recording.source
+            )
+            Console(highlight=False).print(_summary(title, digest))
+        for message in filter(None, (problem, digest.storage_failure)):
+            click.echo(f"Error: {message}", err=True)
             all_done = False
     return all_done
 
@@ -76,8 +79,8 @@ def _with_progress(
             yield batch
 
 
-def _summary(source: str, digest: Digest) -> Group:
-    parts: list[Text | Table] = [Text(_printable(source), style="bold")]
+def _summary(title: str, digest: Digest) -> Group:
+    parts: list[Text | Table] = [Text(_printable(title), style="bold")]
     parts += map(Text, wording.headlines(digest, wording.elapsed))
     if digest.activity_s:
         activities = _table("Activity", "Time", "Share", "")

@@ -4,6 +4,7 @@ import math
 from statistics import fmean, median
 from typing import Any
 
+from edge_agent.detection.arrays import logit
 from edge_agent.messages.events import MovementLabel
 
 FEWEST_MOVEMENTS = 10
@@ -15,7 +16,7 @@ DEVIATIONS = 2.3
 TYPICAL_SD, TYPICAL_COUNT = 1.5, 20
 # The pace of a walk is set by the errand as much as by the body, so a guarded walk must also be
 # among the very slowest that this wearer takes.
-WALK_QUANTILE, WALK_MARGIN = 0.95, 0.5
+WALK_QUANTILE, WALK_MARGIN, WALK_DAYS = 0.95, 0.5, 3
 MAD_TO_SD = 1.4826
 
 
@@ -45,7 +46,7 @@ class Baseline:
             self._limits[label] = _limit(days, label)
         limit, today = self._limits[label], days[-1]
 
-        score = round(math.log(max(protective, 1e-6) / max(1 - protective, 1e-6)), 2)
+        score = round(logit(protective), 2)
         guarded = None if limit is None else score > limit
         if len(today["usual"]) + len(today["guarded"]) < MOST_A_DAY:
             today["guarded" if guarded else "usual"].append(score)
@@ -62,7 +63,16 @@ def _limit(days: list[dict[str, Any]], label: MovementLabel) -> float | None:
     spread = MAD_TO_SD * median(abs(score - centre) for score in scores)
     variance = fmean([spread**2, TYPICAL_SD**2], [len(scores), TYPICAL_COUNT])
     limit = centre + DEVIATIONS * math.sqrt(variance)
-    if label == "walk":
-        walks = sorted(scores + days[-1]["guarded"])
-        return max(limit, walks[int(WALK_QUANTILE * len(walks))] + WALK_MARGIN)
-    return limit
+    return max(limit, _slowest_walks(days) + WALK_MARGIN) if label == "walk" else limit
+
+
+def _slowest_walks(days: list[dict[str, Any]]) -> float:
+    """On a typical earlier day; while there are too few of those, over all walks so far."""
+    each_day = [day["usual"] + day["guarded"] for day in days]
+    if len(each_day) > WALK_DAYS:
+        return median(map(_near_highest, each_day[:-1]))
+    return _near_highest([score for scores in each_day for score in scores])
+
+
+def _near_highest(scores: list[float]) -> float:
+    return sorted(scores)[int(WALK_QUANTILE * len(scores))]

@@ -6,6 +6,7 @@ from typing import Any
 from edge_agent.messages.events import Fall, FallCheck
 
 ANSWER_WITHIN_S = 60.0
+CLOCK_STEP_S = 10.0
 
 
 @dataclass
@@ -47,16 +48,19 @@ class FallChecks:
     def advance(self, now_s: float) -> list[FallCheck]:
         events = [] if self._resumed else self._resume(now_s)
         for fall_id, check in self._open.items():
+            # A clock that went back must not put the deadline off.
+            if now_s < check.asked_s - CLOCK_STEP_S:
+                check.asked_s = now_s
             if not check.escalated and now_s >= check.deadline_s:
                 check.escalated = True
                 events.append(FallCheck(check.deadline_s, fall_id, "escalated"))
         return events
 
     def _resume(self, now_s: float) -> list[FallCheck]:
-        """Ask again after a restart. A clock that went back must not put the deadline off."""
+        """Ask again after a restart."""
         self._resumed = True
         for check in self._open.values():
-            check.asked_s = min(max(check.asked_s, now_s - ANSWER_WITHIN_S), now_s)
+            check.asked_s = max(check.asked_s, now_s - ANSWER_WITHIN_S)
         return [
             FallCheck(now_s, fall_id, "escalated" if check.escalated else "open")
             for fall_id, check in self._open.items()

@@ -40,6 +40,9 @@ def run_demo(home: Path, *, fast: bool) -> None:
             stack.enter_context(speaker)
         screen = stack.enter_context(Screen(wearer, start, EARLIER_DAYS, heard=bool(speaker)))
         soundscape = Soundscape(bend_notes=True)
+        # Also if the demo is cut short.
+        stack.callback(screen.say_where, home)
+        stack.callback(write_page, home / "report.html", events, poses, start, simulated=True)
 
         began_s = time.monotonic()
         for elapsed_s, outcome in _live(wearer, agent, start.timestamp()):
@@ -53,8 +56,6 @@ def run_demo(home: Path, *, fast: bool) -> None:
             screen.show(elapsed_s, outcome)
             events += outcome.events
             poses += (frame for frame in outcome.frames if isinstance(frame, Pose))
-    write_page(home / "report.html", events, poses, start, simulated=True)
-    screen.say_where(home)
 
 
 def _after_earlier_days(models: Models, store: Store, start: datetime) -> Agent:
@@ -65,7 +66,8 @@ def _after_earlier_days(models: Models, store: Store, start: datetime) -> Agent:
         agent = Agent(monitor, store)
         agent.feed(*ordinary_day(seed=days_ago).record((start - timedelta(days_ago)).timestamp()))
         agent.finish()
-        monitor = Monitor(models, time_zone=start.tzinfo, state=monitor.state())
+        # Only a few minutes of each day are simulated, and the hours between are no gap.
+        monitor = Monitor(models, time_zone=start.tzinfo, state=monitor.state() | {"heard_s": None})
     return Agent(monitor, store)
 
 

@@ -2,14 +2,15 @@
 
 import numpy as np
 
+from edge_agent.detection.arrays import log_softmax
 from edge_agent.detection.bursts import SHORTEST, WALK, Burst, BurstFinder
 from edge_agent.detection.exposure import ExposureMeter
 from edge_agent.detection.found import Found, Walking
 from edge_agent.detection.labels import LYING, OTHER, PHASES, POSTURES
 from edge_agent.detection.movements import MovementBuilder
 from edge_agent.detection.posture import STEPS_PER_CELL, PostureDecoder, Spell
-from edge_agent.detection.windows import Windows, log_softmax
-from edge_agent.messages.events import Activity, ActivityLabel
+from edge_agent.detection.windows import Windows
+from edge_agent.messages.events import Activity, ActivityLabel, Event
 from edge_agent.sensing.resampling import RATE_HZ
 from edge_agent.sensing.stretch import TRUNK, WAIT_SAMPLES, Stretch
 from models_onnx.loader import Model
@@ -43,12 +44,12 @@ class ActivityDetector:
             self._step = last
         if self._stretch.closed:
             found += self._from_bursts(self._bursts.close(self._step))
-            found += [(self._known_s(self._step), spell) for spell in self.unreported()]
+            found += [(self._known_s(self._step), event) for event in self.unreported()]
         return found
 
-    def unreported(self) -> list[Activity]:
-        """The spells still in doubt, as they now seem."""
-        return [self._activity(spell) for spell in self._postures.unreported()]
+    def unreported(self) -> list[Event]:
+        """The spells still in doubt and any walk still going on, as they now seem."""
+        return [*map(self._activity, self._postures.unreported()), *self._movements.unreported()]
 
     def _score(self, first: int, last: int) -> list[Found]:
         logits = self._windows.logits(self._model, self._stretch, first, last)

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from edge_agent.detection.arrays import logit, sigmoid, true_runs
 from edge_agent.detection.found import Found
-from edge_agent.detection.windows import Windows, logit, sigmoid
+from edge_agent.detection.windows import Windows
 from edge_agent.messages.events import Fall, Unsteady
 from edge_agent.sensing.resampling import RATE_HZ
 from edge_agent.sensing.stretch import TRUNK, Stretch
@@ -20,6 +21,7 @@ AWAKE_S = 4.0
 UNSTEADY_PAUSE_S = 2.0
 FALL_PAUSE_S = 8.0
 IMPACT_SEARCH_S = 2.8
+LAST_MOMENTS_S, IMPACT_G, LANDING_SAMPLES = 2.2, 1.8, 5
 
 
 class BalanceDetector:
@@ -31,6 +33,9 @@ class BalanceDetector:
 
     def advance(self) -> list[Found]:
         first, last = self._next_step, self._windows.steps_ready(self._stretch)
+        if self._stretch.closed and self._ends_on_an_impact():
+            # Landing on the sensor may be what silenced it, so judge as if the wearer lay still.
+            last += self._steps(LAST_MOMENTS_S)
         if last <= first:
             return []
         self._next_step = last
@@ -41,6 +46,14 @@ class BalanceDetector:
             for i in np.flatnonzero(over.any(axis=0)).tolist():
                 events += self._raise(first + start + i, over[:, i], sigmoid(logits[:, i]))
         return events
+
+    def _ends_on_an_impact(self) -> bool:
+        end = self._stretch.end("sensor")
+        since = max(self._stretch.first, end - round(LAST_MOMENTS_S * RATE_HZ))
+        warned = self._unsteady_from > max(0, self._next_step - self._steps(1))
+        return warned and bool(
+            (self._force_g(since, max(since, end - LANDING_SAMPLES)) > IMPACT_G).any()
+        )
 
     def _awake(self, first: int, last: int) -> NDArray[np.bool_]:
         start, end = (self._windows.start_of(self._stretch, step) for step in (first, last))
@@ -55,17 +68,20 @@ class BalanceDetector:
 
     def _raise(self, step: int, over: NDArray[np.bool_], scores: Floats) -> list[Found]:
         newest = self._windows.start_of(self._stretch, step + 1) + self._windows.lookahead - 1
+        beyond = newest >= self._stretch.end("sensor")
+        since = max(self._stretch.first, newest - round(IMPACT_SEARCH_S * RATE_HZ))
+        newest = min(newest, self._stretch.end("sensor") - 1)
         now_s = newest / RATE_HZ
         lag_s = float(self._stretch.read("sensor", TRUNK, newest, newest + 1)[LAG, 0])
         # Rounded up, so that the sample it names is never cut off by its own time stamp.
         raised_s = float(np.ceil((now_s + lag_s) * 1000 - 0.01) / 1000)
         events: list[Found] = []
-        if over[:2].any() and step >= self._unsteady_from:
+        if over[:2].any() and not beyond and step >= self._unsteady_from:
             score = round(float(scores[:2][over[:2]].max()), 6)
             events.append((now_s, Unsteady(now_s, raised_s, score, self._model.name)))
             self._unsteady_from = step + self._steps(UNSTEADY_PAUSE_S)
         if over[2] and step >= self._fall_from:
-            since = max(self._stretch.first, newest - round(IMPACT_SEARCH_S * RATE_HZ))
+            since = min(since, newest)
             impact_s = (since + int(self._force_g(since, newest + 1).argmax())) / RATE_HZ
             score = round(float(scores[2]), 6)
             events.append((now_s, Fall(impact_s, raised_s, score, self._model.name)))
@@ -78,10 +94,3 @@ class BalanceDetector:
 
     def _steps(self, seconds: float) -> int:
         return round(seconds * RATE_HZ / self._windows.hop)
-
-
-def true_runs(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:
-    """The [start, end) of every run of True."""
-    padded = np.concatenate([[False], flags, [False]])
-    edges = np.flatnonzero(padded[1:] != padded[:-1]).tolist()
-    return list(zip(edges[::2], edges[1::2], strict=True))

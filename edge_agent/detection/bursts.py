@@ -7,6 +7,7 @@ import numpy as np
 from edge_agent.detection.labels import (
     BEND_DOWN,
     BEND_UP,
+    LYING,
     SIT_TO_STAND,
     STAND_TO_SIT,
     WALKING,
@@ -29,6 +30,7 @@ class Burst:
     way: str
     first: int
     last: int
+    lying_steps: int  # how many steps of the stretch so far were surely spent lying
     peak: float = 0.0
     transfer_votes: float = 0.0  # above zero, a chair is involved
     ongoing: bool = False  # a walk is announced once it counts, and then every so often
@@ -46,7 +48,7 @@ class BurstFinder:
     """Groups steps into bursts of going down, coming up or walking."""
 
     def __init__(self) -> None:
-        self._step = 0
+        self._step = self._lying_steps = 0
         self._open: Burst | None = None
 
     def push(self, postures: Floats, phases: Floats) -> list[tuple[int, Burst]]:
@@ -60,21 +62,22 @@ class BurstFinder:
         )
         sureness = np.where(moving, np.maximum(down, up), postures[WALKING])
         active = np.flatnonzero(moving | (postures[WALKING] > 0.5))
-        rows = (x[active].tolist() for x in (moving, down > up, sureness, votes))
+        lying = self._lying_steps + np.cumsum(postures[LYING] > SURE_ENOUGH)
+        rows = (x[active].tolist() for x in (moving, down > up, sureness, votes, lying))
 
         finished = []
-        for i, is_moving, is_down, sure, vote in zip(active.tolist(), *rows, strict=True):
+        for i, is_moving, is_down, sure, vote, lain in zip(active.tolist(), *rows, strict=True):
             step, way = self._step + i, (DOWN if is_down else UP) if is_moving else WALK
             finished += self._close_if_over(step)
             if self._open and self._open.way != way:
                 finished += self.close(step + 1)
-            burst = self._open = self._open or Burst(way, step, step)
+            burst = self._open = self._open or Burst(way, step, step, lain)
             counted = burst.counts
             burst.last, burst.peak = step + 1, max(burst.peak, sure)
             burst.transfer_votes += vote
             if way == WALK and burst.counts and (not counted or step % PIECE_STEPS == 0):
                 finished.append((step + 1, replace(burst, ongoing=True)))
-        self._step += postures.shape[1]
+        self._step, self._lying_steps = self._step + len(lying), int(lying[-1])
         return finished + self._close_if_over(self._step)
 
     def close(self, step: int) -> list[tuple[int, Burst]]:

@@ -7,7 +7,7 @@ from edge_agent.detection.exposure import ExposureMeter
 from edge_agent.detection.found import Found
 from edge_agent.detection.movements import MovementBuilder
 from edge_agent.detection.vetting import vetted
-from edge_agent.messages.events import Activity
+from edge_agent.messages.events import Event
 from edge_agent.messages.frames import Pose
 from edge_agent.sensing.angles import flexion_deg, side_bend_deg
 from edge_agent.sensing.resampling import RATE_HZ
@@ -31,7 +31,7 @@ class Detectors:
             self._current = None
         return found
 
-    def unreported(self) -> list[Activity]:
+    def unreported(self) -> list[Event]:
         return self._current[1].unreported() if self._current else []
 
     def pose(self, stretch: Stretch) -> list[Pose]:

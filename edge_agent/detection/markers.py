@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from edge_agent.detection.balance import true_runs
+from edge_agent.detection.arrays import true_runs
 from edge_agent.messages.events import Markers
 from edge_agent.sensing.resampling import RATE_HZ
 from firmware_bridge.samples import Floats

@@ -1,14 +1,16 @@
 """Bursts joined into whole movements, then measured and scored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
 
+from edge_agent.detection.arrays import sigmoid
 from edge_agent.detection.bursts import DOWN, WALK, Burst
 from edge_agent.detection.markers import measure
 from edge_agent.detection.protective import Reading, read_phase
-from edge_agent.detection.windows import Windows, sigmoid
+from edge_agent.detection.windows import Windows
 from edge_agent.messages.events import Movement, MovementLabel
 from edge_agent.messages.frames import Attention
 from edge_agent.sensing.resampling import RATE_HZ
@@ -23,6 +25,7 @@ BRIEF_BEND_S = 8.0
 LONGEST_BEND_S = LONGEST_WALK_S = 600.0
 LONGEST_PHASE_S = 15.0
 WALK_PIECE_S = 10.0
+LYING_STEPS = 25
 
 
 @dataclass(frozen=True)
@@ -39,10 +42,15 @@ class MovementBuilder:
         self._bending: Phase | None = None
         self._walking: list[Phase] = []
         self._walked_to = stretch.first
+        self._walk_so_far: list[Movement] = []
+        self._lying_steps = 0
         self._latest: tuple[MovementLabel | None, float] = (None, -np.inf)
 
     def push(self, burst: Burst, first: int, last: int) -> list[Movement | Attention]:
         """Take in a burst that covers grid indices [first, last)."""
+        if burst.lying_steps - self._lying_steps > LYING_STEPS:
+            self._bending = None  # it was the way down to a bed
+        self._lying_steps = burst.lying_steps
         bending = self._bending
         bent_s = (first - bending.last) / RATE_HZ if bending else np.inf
         if burst.way == WALK:
@@ -59,28 +67,34 @@ class MovementBuilder:
             return []
         self._bending = None
         if bending and bent_s < (BRIEF_BEND_S if burst.is_transfer else LONGEST_BEND_S):
-            return self._movement("bend", bending, self._phase(first, last, "bend"))
+            return self._report("bend", bending, self._phase(first, last, "bend"))
         if burst.is_transfer or self._latest[0] == "stand_to_sit":
             return self._transfer("sit_to_stand", first, last)
         return []
+
+    def unreported(self) -> list[Movement]:
+        """The walk that is still going on, as far as it has been measured."""
+        if self._walking and not self._walk_so_far:
+            self._walk_so_far = [self._movement("walk", self._walking)]
+        return self._walk_so_far
 
     def _walk(self, first: int, last: int, *, ongoing: bool) -> list[Movement | Attention]:
         """Measure a walk piece by piece, since its start may be long forgotten by its end."""
         first = max(first, self._walked_to)
         if last - first >= (WALK_PIECE_S if ongoing else 1) * RATE_HZ:
             self._walking.append(self._phase(first, last, "walk"))
-            self._walked_to = last
+            self._walked_to, self._walk_so_far = last, []
         if not self._walking or (
             ongoing and last - self._walking[0].first < LONGEST_WALK_S * RATE_HZ
         ):
             return []
-        pieces, self._walking = self._walking, []
-        return self._movement("walk", *pieces)
+        pieces, self._walking, self._walk_so_far = self._walking, [], []
+        return self._report("walk", *pieces)
 
     def _transfer(self, label: MovementLabel, first: int, last: int) -> list[Movement | Attention]:
         if self._latest[0] == label and first / RATE_HZ - self._latest[1] < SAME_MOVEMENT_S:
             return []
-        return self._movement(label, self._phase(first, last, label))
+        return self._report(label, self._phase(first, last, label))
 
     def _phase(self, first: int, last: int, label: MovementLabel) -> Phase:
         # The sensor's own axes, in which learning the mounting cannot look like movement.
@@ -88,11 +102,15 @@ class MovementBuilder:
         reading = read_phase(self._model, self._windows, self._stretch, (first, last), label)
         return Phase(first, last, up, reading)
 
-    def _movement(self, label: MovementLabel, *phases: Phase) -> list[Movement | Attention]:
+    def _report(self, label: MovementLabel, *phases: Phase) -> list[Movement | Attention]:
+        movement = self._movement(label, phases)
+        self._latest = (label, movement.end)
+        return [movement, *_attention_in(phases)]
+
+    def _movement(self, label: MovementLabel, phases: Sequence[Phase]) -> Movement:
         start_s, end_s = phases[0].first / RATE_HZ, phases[-1].last / RATE_HZ
-        self._latest = (label, end_s)
-        frames = [phase.reading.attention for phase in phases if phase.reading.attention]
-        movement = Movement(
+        frames = _attention_in(phases)
+        return Movement(
             t=start_s,
             end=end_s,
             label=label,
@@ -105,4 +123,7 @@ class MovementBuilder:
             },
             model=self._model.name,
         )
-        return [movement, *frames]
+
+
+def _attention_in(phases: Sequence[Phase]) -> list[Attention]:
+    return [phase.reading.attention for phase in phases if phase.reading.attention]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 from edge_agent.sensing.resampling import RATE_HZ
 from edge_agent.sensing.stretch import TRUNK, Stretch
@@ -83,16 +82,3 @@ class Windows:
             name: sliding_window_view(signal, self.length, axis=1)[:, :: self.hop].swapaxes(0, 1)
             for name, signal in signals.items()
         }
-
-
-def sigmoid(logits: float | NDArray[np.floating]) -> Floats:
-    return np.asarray(0.5 + 0.5 * np.tanh(np.divide(logits, 2)))
-
-
-def logit(probability: float) -> float:
-    return float(np.log(probability / (1 - probability)))
-
-
-def log_softmax(logits: Floats) -> Floats:
-    shifted = logits - logits.max(axis=0)
-    return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=0)))

@@ -21,6 +21,8 @@ from edge_agent.messages.events import (
     Unsteady,
 )
 
+PART_OF_A_FALL_S = 3.0
+
 
 @dataclass
 class MovementTotals:
@@ -89,4 +91,8 @@ class Digest:
 
     def near_misses_s(self) -> list[float]:
         """Losses of balance that were not part of a fall."""
-        return [t for t in self.unsteady_s if all(abs(t - fall_s) > 3 for fall_s in self.falls_s)]
+        return [
+            t
+            for t in self.unsteady_s
+            if all(abs(t - fall_s) > PART_OF_A_FALL_S for fall_s in self.falls_s)
+        ]

@@ -12,6 +12,7 @@ from edge_agent.messages.events import MovementLabel
 from edge_agent.report.digest import Digest
 
 MOST_TIMES_LISTED = 8
+SHORTEST_S = 3.0
 
 MOVEMENTS: dict[MovementLabel, str] = {
     "bend": "Bend",
@@ -72,6 +73,9 @@ def headlines(digest: Digest, when: Callable[[float], str]) -> Iterator[str]:
         more = " and later" if len(times_s) > MOST_TIMES_LISTED else ""
         return f", at {', '.join(map(when, times_s[:MOST_TIMES_LISTED]))}{more}."
 
+    if digest.monitored_s < SHORTEST_S and not digest.falls_s:
+        yield f"There is too little signal to tell anything: {duration(digest.monitored_s)}."
+        return
     yield f"Monitored for {duration(digest.monitored_s)}."
     for placement, count in digest.gaps.items():
         yield f"{_no_data(placement, digest.gap_s[placement])}, in {_count(count, 'gap', 'gaps')}."
@@ -89,8 +93,8 @@ def headlines(digest: Digest, when: Callable[[float], str]) -> Iterator[str]:
         yield f"{EXPOSURES[reason].capitalize()}: {_count(count, 'time', 'times')}."
     if digest.mounting == "assumed":
         yield (
-            "There was no walking to learn the sensor's mounting from, so the first posture was "
-            "taken as upright. If it was not, give --up and --forward."
+            "There was no steady walking to learn the sensor's mounting from, so the first posture "
+            "was taken as upright. If it was not, give --up and --forward."
         )
 
 

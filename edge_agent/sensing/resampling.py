@@ -43,27 +43,24 @@ class Resampler:
     matter here: angle turned and change of speed.
     """
 
-    def __init__(self, rate_hz: float = RATE_HZ) -> None:
+    def __init__(self, rate_hz: float = RATE_HZ, since_s: float = math.nan) -> None:
         self._rate_hz = rate_hz
         self._time_s: Floats = np.empty(0)
         self._values: Floats = np.empty((3, 0))  # gains rows if a gyroscope is ever seen
         self._next = 0
         self._last_gyro = (-math.inf, np.zeros(3))
         self._running = False
-        self._last_row_s = math.nan
-        # Until there is a usable sample, this is the time of the first row of any kind.
-        self.last_sample_s = math.nan
+        # Until there is a usable sample, this is when the wait for one began.
+        self.last_sample_s = since_s
 
     def push(self, chunk: Chunk) -> list[Run]:
         if not len(chunk):
             return []
-        if math.isnan(self.last_sample_s):
-            self.last_sample_s = float(chunk.time_s[0])
-        self._last_row_s = float(chunk.time_s[-1])
         time_s, values = self._usable(chunk)
         if not len(time_s):
             return []
-        continues = self._running and time_s[0] - self.last_sample_s <= MAX_BRIDGED_S
+        # A clock that steps back breaks the signal as surely as a hole does.
+        continues = self._running and 0 <= time_s[0] - self.last_sample_s <= MAX_BRIDGED_S
         after_hole = np.flatnonzero(time_s[1:] - time_s[:-1] > MAX_BRIDGED_S) + 1
         return [
             self._extend(
@@ -72,15 +69,12 @@ class Resampler:
             for first, last in pairwise([0, *after_hole.tolist(), len(time_s)])
         ]
 
-    def interrupt(self) -> None:
-        """Start anew with the next sample, however soon it comes."""
+    def start_anew(self) -> None:
+        """Make the next run a fresh one, however soon it comes."""
         self._running = False
 
-    def trailing_hole_s(self) -> tuple[float, float] | None:
-        """The gap that empty rows have opened since the last usable sample, if any."""
-        return self._hole_until(self._last_row_s)
-
-    def _hole_until(self, end_s: float) -> tuple[float, float] | None:
+    def hole_until(self, end_s: float) -> tuple[float, float] | None:
+        """The gap, if there is one, between the last usable sample and this time."""
         return (self.last_sample_s, end_s) if end_s - self.last_sample_s > MAX_BRIDGED_S else None
 
     def _usable(self, chunk: Chunk) -> tuple[Floats, Floats]:
@@ -112,7 +106,7 @@ class Resampler:
         self._last_gyro = (valid_s[-1], valid_radps[:, -1])
 
     def _extend(self, time_s: Floats, values: Floats, *, fresh: bool) -> Run:
-        hole_s = self._hole_until(float(time_s[0]))
+        hole_s = self.hole_until(float(time_s[0]))
         self._running, self.last_sample_s = True, float(time_s[-1])
         if fresh:
             # The first period begins before the first sample, which stands in for it.

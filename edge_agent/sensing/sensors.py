@@ -1,6 +1,6 @@
 """All of a wearer's sensors: chunks in, stretches of signal and the gaps between them out."""
 
-from collections import defaultdict
+import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -19,27 +19,45 @@ BREAK_S = 60.0
 
 
 class Sensors:
-    def __init__(self, mountings: dict[Placement, Mounting]) -> None:
+    """`heard_s` is when the lower back was last heard from before a restart, if it was."""
+
+    def __init__(self, mountings: dict[Placement, Mounting], heard_s: float = math.nan) -> None:
         self.mountings = mountings
         self.stretch: Stretch | None = None
-        self._resamplers: dict[Placement, Resampler] = defaultdict(Resampler)
+        self._resamplers = {TRUNK: Resampler(since_s=heard_s)}
         self._tilts: dict[Placement, Tilt] = {}
         self._others: dict[Placement, Track] = {}
+        self._began_s = self._latest_s = math.nan
 
     @property
     def last_sample_s(self) -> float:
-        """When the lower back was last heard from; NaN if never."""
+        """When the lower back was last heard from, or else when listening began."""
         return self._resamplers[TRUNK].last_sample_s
+
+    def listen(self, first_s: float, last_s: float) -> None:
+        """Time has passed in which every sensor should have been heard."""
+        if math.isnan(self._began_s):
+            self._began_s = first_s
+        if math.isnan(self.last_sample_s):
+            self._resamplers[TRUNK].last_sample_s = first_s
+        self._latest_s = last_s
 
     def push(self, chunks: Iterable[Chunk]) -> Iterator[Stretch | Gap]:
         """Yield the stretch each time it grows or closes. Read it before asking for more."""
+        if not (chunks := sorted(filter(len, chunks), key=lambda c: c.placement == TRUNK)):
+            return
+        self.listen(
+            min(float(c.time_s[0]) for c in chunks), max(float(c.time_s[-1]) for c in chunks)
+        )
         for other in self._others.values():
             other.forget_old()
-        for chunk in sorted(chunks, key=lambda chunk: chunk.placement == TRUNK):
+        for chunk in chunks:
             placement = chunk.placement
+            if placement not in self._resamplers:
+                self._resamplers[placement] = Resampler(since_s=self._began_s)
             for run in self._resamplers[placement].push(chunk):
                 if run.fresh and placement == TRUNK:
-                    yield from self.interrupt()
+                    yield from self._close_stretch()
                 if run.hole_s:
                     yield self._gap(placement, *run.hole_s)
                 if placement == TRUNK:
@@ -49,20 +67,22 @@ class Sensors:
 
     def fall_silent(self) -> Iterator[Stretch]:
         """Stop waiting for the lower back."""
-        self._resamplers[TRUNK].interrupt()
-        yield from self.interrupt()
+        self._resamplers[TRUNK].start_anew()
+        yield from self._close_stretch()
 
-    def interrupt(self) -> Iterator[Stretch]:
+    def finish(self) -> Iterator[Stretch | Gap]:
+        """Close the stretch, and report each sensor that stopped before the end."""
+        yield from self.fall_silent()
+        for placement, resampler in self._resamplers.items():
+            if hole_s := resampler.hole_until(self._latest_s):
+                resampler.last_sample_s = self._latest_s
+                yield self._gap(placement, *hole_s)
+
+    def _close_stretch(self) -> Iterator[Stretch]:
         if self.stretch:
             stretch, self.stretch = self.stretch, None
             stretch.close()
             yield stretch
-
-    def finish(self) -> Iterator[Stretch | Gap]:
-        yield from self.fall_silent()
-        for placement, resampler in self._resamplers.items():
-            if hole_s := resampler.trailing_hole_s():
-                yield self._gap(placement, *hole_s)
 
     def _gap(self, placement: Placement, start_s: float, end_s: float) -> Gap:
         if placement == TRUNK and end_s - start_s > BREAK_S:

@@ -11,8 +11,18 @@ from edge_agent.sensing import mounting as mounts
 from edge_agent.sensing.gait import WINDOW_S, find_gait, unit
 from edge_agent.sensing.mounting import Mounting
 from edge_agent.sensing.resampling import RATE_HZ
-from edge_agent.sensing.track import ACC, KNOWS_FORWARD, KNOWS_UP, PRESENT, VECTORS, Columns, Track
-from firmware_bridge.samples import Placement
+from edge_agent.sensing.track import (
+    ACC,
+    GYR,
+    KNOWS_FORWARD,
+    KNOWS_UP,
+    PRESENT,
+    UP,
+    VECTORS,
+    Columns,
+    Track,
+)
+from firmware_bridge.samples import GRAVITY_MPS2, Placement
 
 TRUNK: Placement = "lower_back"
 Frame = Literal["sensor", "body"]
@@ -48,9 +58,13 @@ class Stretch:
         return (self._trunk if frame == "sensor" else self._body[TRUNK]).end
 
     def read(self, frame: Frame, placement: Placement, first: int, last: int) -> Columns:
-        """Every channel over [first, last). Beyond the stretch, its ends are repeated."""
+        """Every channel over [first, last). Beyond the stretch, the wearer holds still."""
         if frame == "sensor":
-            return self._trunk.read(first, last, hold_ends=True)
+            columns = self._trunk.read(first, last, hold_ends=True)
+            if last > self._trunk.end:
+                after = columns[:, max(0, self._trunk.end - first) :]
+                after[ACC], after[GYR] = after[UP] * GRAVITY_MPS2, 0
+            return columns
         track = self._body.get(placement) or Track()
         return track.read(first, last, hold_ends=placement == TRUNK)
 

@@ -34,7 +34,7 @@ class Track:
 
     def add(self, first: int, columns: Columns) -> None:
         """Append at `first`; whatever was skipped reads as missing."""
-        if first - self.end > LONGEST_SKIP_SAMPLES:
+        if not 0 <= first - self.end <= LONGEST_SKIP_SAMPLES:
             self._columns = self._columns[:, :0]
         skipped = np.zeros((len(CHANNELS), first - self.end if len(self) else 0), np.float32)
         self._columns = np.concatenate([self._columns, skipped, columns], axis=1)

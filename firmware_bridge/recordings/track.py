@@ -11,6 +11,7 @@ from firmware_bridge.recordings.checks import find_faults
 from firmware_bridge.recordings.errors import RecordingError
 from firmware_bridge.recordings.header import MAX_LINE_CHARS, Header, open_text
 from firmware_bridge.recordings.makers import PHONE_UNCALIBRATED, SENSOR_LOGGER, Kind
+from firmware_bridge.recordings.packets import spread_packets
 from firmware_bridge.recordings.rows import read_blocks
 from firmware_bridge.samples import GRAVITY_MPS2, MAX_BRIDGED_S, Floats
 
@@ -102,7 +103,7 @@ class Track:
                 if awaiting_acc and self.finished:
                     cause = "every row's acceleration is empty or zero; export the recording again"
                     raise RecordingError(header.path, cause, header.line + 1)
-                yield elapsed_s, signals
+                yield spread_packets(elapsed_s, before_s), signals
 
     def _unwrap(self, lines: Floats, ticks: Floats, last_tick: float) -> Floats:
         maker = self.header.maker
@@ -122,6 +123,8 @@ def _split_signals(cells: Floats, header: Header) -> dict[Kind, Floats]:
     for values in signals.values():
         x, y, z = np.isnan(values.T)
         values[x | y | z | unread] = np.nan
+    if "gyr" in signals:
+        signals["gyr"][np.all(signals["gyr"].T == 0, axis=0)] = np.nan
     return signals
 
 

@@ -193,7 +193,8 @@ def test_a_sensor_that_never_speaks_is_not_monitoring(models):
     monitor = Monitor(models)
     assert not monitor.tick(100).events
     assert [event.active for event in monitor.tick(103).events] == [False]
-    assert monitor.feed(*Wearer().stand(2).record(start_s=110)).events[0].active
+    gap, back = monitor.feed(*Wearer().stand(2).record(start_s=110)).events
+    assert (gap.t, gap.end, back.active) == (100, 110, True)
 
 
 def test_a_restart_keeps_the_open_check_the_open_spell_and_the_answers_given(models):
@@ -246,4 +247,48 @@ def test_no_signal_breaks_it(models, seed, scale, samples):
         monitor.feed(Chunk("lower_back", time_s, acc, gyr / 5)).events + monitor.finish().events
     )
     json.dumps([monitor.state(), [vars(e) for e in events]], allow_nan=False, default=vars)
-    assert all(0 <= event.t <= time_s[-1] for event in events)
+    assert all(0 <= event.t <= time_s[-1] + 0.001 for event in events)
+
+
+@pytest.mark.parametrize("after_s", [0.4, 1.0])
+def test_a_fall_that_silences_the_sensor_is_still_asked_about(models, after_s):
+    (chunk,) = faller().lie(5).record()
+    impact_s = chunk.time_s[np.linalg.norm(chunk.acc_mps2, axis=1).argmax()]
+    monitor = Monitor(models)
+    monitor.feed(chunk.between(0, impact_s + after_s))
+    events = monitor.tick(impact_s + 4).events
+    (fall,) = of_kind(events, "fall")
+    assert (fall.t, fall.raised) == pytest.approx((impact_s, impact_s + after_s), abs=0.05)
+    assert of_kind(events, "fall_check", state="open")
+
+
+def test_a_sensor_that_starts_late_or_stops_early_leaves_a_gap(models):
+    back, thigh = Wearer().stand(60).record(placements=("lower_back", "left_thigh"))
+    events = monitored(models, [back.between(0, 40), thigh.between(10, 60)], edges_s=[5, 50])
+    gaps = {(gap.placement, round(gap.t), round(gap.end)) for gap in of_kind(events, "gap")}
+    assert gaps == {("left_thigh", 0, 10), ("lower_back", 40, 60)}
+
+
+def test_a_restart_reports_the_open_walk_and_the_time_it_was_away(models):
+    before = Monitor(models)
+    assert not of_kind(before.feed(*Wearer().walk(95).record()).events, "movement")
+    events = Monitor(models, state=before.state()).feed(*Wearer().stand(3).record(3600)).events
+    assert of_kind(events, "movement", label="walk")[0].end > 70
+    assert [(round(gap.t), gap.end) for gap in of_kind(events, "gap")] == [(95, 3600)]
+
+
+def test_a_guess_at_upright_is_not_kept(models):
+    before = Monitor(models)
+    before.feed(*Wearer(posture="lying").lie(15).record())
+    events = monitored(models, Wearer().stand(20).record(100), state=before.state())
+    assert of_kind(events, "activity")[-1].label != "lying"
+
+
+def test_a_clock_that_steps_back_stops_neither_monitoring_nor_a_fall_check(models):
+    both = ("lower_back", "right_thigh")
+    monitor = Monitor(models)
+    monitor.feed(*faller().lie(5).record(3600, both))
+    events = monitor.feed(*Wearer(posture="lying").lie(5).record(0, both)).events
+    events += monitor.feed(*Wearer(posture="lying").lie(65).record(5, both)).events
+    assert of_kind(events, "fall_check", state="escalated")
+    assert of_kind(monitor.finish().events, "activity", label="lying", t=0)

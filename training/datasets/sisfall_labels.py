@@ -32,7 +32,7 @@ def label_trial(task: str, chunk: Chunk) -> tuple[Spans, Spans, Spans]:
     if task.startswith("F"):
         return _fall(chunk)
     if task == STUMBLE:
-        peak_s = _peak_time_s(chunk)
+        peak_s = peak_time_s(chunk)
         return (), nothing, (Span(peak_s - STUMBLE_HALF_S, peak_s + STUMBLE_HALF_S, "stumble"),)
     if task in STEADY:
         return (Span(2, end_s - 2, STEADY[task]),), nothing, ()
@@ -46,7 +46,7 @@ def label_trial(task: str, chunk: Chunk) -> tuple[Spans, Spans, Spans]:
 
 
 def _fall(chunk: Chunk) -> tuple[Spans, Spans, Spans]:
-    impact_s, end_s = _peak_time_s(chunk), float(chunk.time_s[-1])
+    impact_s, end_s = peak_time_s(chunk), float(chunk.time_s[-1])
     flat = chunk.acc_mps2[-1, 0] < FLAT_G * GRAVITY_MPS2
     return (
         (Span(impact_s + 0.5, end_s, "lying"),) if flat else (),
@@ -109,7 +109,7 @@ def _two_bursts_s(chunk: Chunk) -> tuple[tuple[float, float], tuple[float, float
     return bursts[0], bursts[1]
 
 
-def _peak_time_s(chunk: Chunk) -> float:
+def peak_time_s(chunk: Chunk) -> float:
     force_g = np.linalg.norm(chunk.acc_mps2, axis=1) / GRAVITY_MPS2
     return float(chunk.time_s[np.argmax(force_g)])
 

@@ -6,8 +6,10 @@ from statistics import median
 from typing import Any
 
 from edge_agent.messages.events import Event, Fall, Unsteady
+from models_onnx.loader import Models
+from training.datasets.sisfall_labels import peak_time_s
 from training.datasets.trial import Trial
-from training.evaluation.replay import share
+from training.evaluation.replay import replay, share
 
 SAME_IMPACT_S = 2.0
 RAISED_WITHIN_S = 5.0
@@ -32,6 +34,7 @@ def score(trials: Sequence[Trial], events: Sequence[list[Event]]) -> dict[str, A
                 if abs(fall.t - impact_s) <= SAME_IMPACT_S
                 and fall.raised - impact_s <= RAISED_WITHIN_S
             ][:1]
+            count["false_falls"] += max(0, len(falls) - 1)
             leads_s += [impact_s - t for t in warnings_s if 0 < impact_s - t <= WARNING_S][:1]
             continue
         count["false_falls"] += len(falls)
@@ -58,3 +61,21 @@ def score(trials: Sequence[Trial], events: Sequence[list[Event]]) -> dict[str, A
             for dataset, seconds in daily_s.items()
         },
     }
+
+
+def cut_short(models: Models, trials: Sequence[Trial]) -> dict[str, Any]:
+    """Falls whose sensor dies soon after the impact, and other tasks cut after their peak."""
+    results = {}
+    for after_s in (0.3, 1.0):
+        raised: dict[bool, list[bool]] = {True: [], False: []}
+        for trial in (trial for trial in trials if trial.dataset == "sisfall"):
+            chunk = trial.trunk.between(0, peak_time_s(trial.trunk) + after_s)
+            fell = any(span.label == "falling" for span in trial.balance)
+            raised[fell].append(any(isinstance(event, Fall) for event in replay(models, [chunk])))
+        results[f"{after_s} s after the peak"] = {
+            "falls": len(raised[True]),
+            "falls_missed": raised[True].count(False),
+            "other_tasks": len(raised[False]),
+            "false_falls": raised[False].count(True),
+        }
+    return results

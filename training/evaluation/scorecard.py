@@ -28,6 +28,7 @@ def score_all(models: Models, trials: Sequence[Trial]) -> Results:
             "acted": protective.acted(trials, events),
             "ordinary": protective.ordinary(trials, events),
         }
+    results["injury_risk"]["signal cut short"] = injury_risk.cut_short(models, trials)
     results["protective"]["slowed walks"] = protective.slowed_walks(models, trials)
     two_sensors = [trial for trial in trials if len(trial.chunks) > 1]
     events = [replay(models, t.chunks, replace(AS_RECORDED, with_thigh=True)) for t in two_sensors]

@@ -205,7 +205,7 @@ RECIPE = Recipe(
         "The falls were acted onto mats, all but one person's by people aged 19 to 30. Real falls "
         "are often slower and softer, and a slide down a wall may be missed.",
         "A sensor that is dropped or thrown down can look like a fall.",
-        "A fall is not called if the signal stops within about two seconds of the impact.",
+        "A fall is missed if the signal stops before the impact.",
         "The impact is taken as the moment of greatest force, so its time is model-labelled.",
     ),
 )

@@ -3,6 +3,7 @@ import os
 import pty
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -173,3 +174,37 @@ def test_an_unseen_persons_real_session_needs_no_options(real_data, tmp_path):
         if event["kind"] == "activity" and event["label"] == span.label
     )
     assert right_s > 0.85 * sum(span.end_s - span.start_s for span in trial.activities)
+
+
+def movements_in(file):
+    return [event for event in analysed(file) if event["kind"] in ("movement", "unsteady")]
+
+
+def test_samples_stamped_by_the_packet_are_spread_out_again(tmp_path):
+    (chunk,) = ordinary_day().record()
+    arrived_s = chunk.time_s[np.minimum(np.arange(len(chunk)) // 12 * 12 + 11, len(chunk) - 1)]
+    true = movements_in(write_plain(tmp_path / "true.csv", chunk))
+    packed = movements_in(write_plain(tmp_path / "packed.csv", replace(chunk, time_s=arrived_s)))
+    assert [event.get("label") for event in packed] == [event["label"] for event in true]
+    ranges = ([event["markers"]["range_deg"] for event in events] for events in (packed, true))
+    assert np.abs(np.subtract(*ranges)).mean() < 1.5
+
+
+def test_a_gyroscope_of_zeros_is_no_gyroscope(tmp_path):
+    (chunk,) = ordinary_day().record(gyroscope=False)
+    zeros = replace(chunk, gyr_radps=np.zeros_like(chunk.acc_mps2))
+    none, filled = (movements_in(write_plain(tmp_path / "day.csv", c)) for c in (chunk, zeros))
+    assert none == filled != []
+
+
+def test_a_late_fault_does_not_hide_an_early_fall(tmp_path):
+    file = write_plain(tmp_path / "long.csv", *Wearer().walk(8).fall().lie(900).record())
+    file.write_text(file.read_text() + "1,9.8,0,0,0,0,0\n")
+    result = run("lissom", "analyse", file)
+    assert (result.returncode, "backwards" in result.stderr) == (1, True)
+    assert all(words in " ".join(result.stdout.split()) for words in ("1 fall", "before the fault"))
+
+
+def test_a_terminal_that_is_not_utf_8_gets_its_summary(recording):
+    result = run("lissom", "analyse", recording, env={"PYTHONIOENCODING": "ascii"})
+    assert (result.returncode, "1 fall" in result.stdout) == (0, True)

@@ -87,3 +87,14 @@ def test_nothing_else_speaks_during_a_fall_check():
 def test_an_impossible_answer_is_refused(fields):
     with pytest.raises(ValueError, match=r"0 to 10|at most"):
         GiveAnswer("id", **fields)
+
+
+def test_a_flare_in_walking_shows_for_days_once_there_are_days_to_compare():
+    rng, baseline = np.random.default_rng(0), Baseline(None, "model")
+
+    def guarded_share(day, centre):
+        scores = 1 / (1 + np.exp(-rng.normal(centre, 1, 30)))
+        return np.mean([bool(baseline.judge("walk", score, day)) for score in scores])
+
+    assert max(guarded_share(day, -4) for day in range(7)) < 0.1
+    assert min(guarded_share(day, 3) for day in (7, 8, 9)) > 0.9

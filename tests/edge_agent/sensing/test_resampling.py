@@ -58,9 +58,9 @@ def test_a_short_dropout_is_bridged_and_a_long_one_is_a_gap():
 def test_empty_rows_at_either_end_are_gaps():
     values = np.ones(300)
     values[:50] = values[-50:] = np.nan
-    resampler = Resampler()
+    resampler = Resampler(since_s=0)
     (run,) = resampler.push(chunk_of(np.arange(300) / 50, values))
-    assert (run.hole_s, resampler.trailing_hole_s()) == ((0, 1), (4.98, 5.98))
+    assert (run.hole_s, resampler.hole_until(5.98)) == ((0, 1), (4.98, 5.98))
 
 
 def test_acceleration_carries_on_while_the_gyroscope_is_lost():
