@@ -31,8 +31,8 @@ from firmware_bridge.samples import Chunk, in_pieces
 from models_onnx.loader import Models
 
 SILENT_AFTER_S = 2.0
-# Longer input is worked through in pieces, which bounds memory and keeps it in the cache.
-LONGEST_PIECE_S = 300.0
+# Longer input is worked through in pieces, which bounds memory.
+LONGEST_PIECE_S = 900.0
 
 
 @dataclass

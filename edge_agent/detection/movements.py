@@ -25,6 +25,7 @@ BRIEF_BEND_S = 8.0
 LONGEST_BEND_S = LONGEST_WALK_S = 600.0
 LONGEST_PHASE_S = 15.0
 WALK_PIECE_S = 10.0
+WALK_PIECES_A_SCORE = 3  # a long walk is scored about once a minute
 LYING_STEPS = 25
 
 
@@ -33,7 +34,7 @@ class Phase:
     first: int
     last: int
     up: Columns
-    reading: Reading
+    reading: Reading | None
 
 
 class MovementBuilder:
@@ -82,7 +83,8 @@ class MovementBuilder:
         """Measure a walk piece by piece, since its start may be long forgotten by its end."""
         first = max(first, self._walked_to)
         if last - first >= (WALK_PIECE_S if ongoing else 1) * RATE_HZ:
-            self._walking.append(self._phase(first, last, "walk"))
+            scored = len(self._walking) % WALK_PIECES_A_SCORE == 0
+            self._walking.append(self._phase(first, last, "walk", scored=scored))
             self._walked_to, self._walk_so_far = last, []
         if not self._walking or (
             ongoing and last - self._walking[0].first < LONGEST_WALK_S * RATE_HZ
@@ -96,9 +98,11 @@ class MovementBuilder:
             return []
         return self._report(label, self._phase(first, last, label))
 
-    def _phase(self, first: int, last: int, label: MovementLabel) -> Phase:
+    def _phase(self, first: int, last: int, label: MovementLabel, *, scored: bool = True) -> Phase:
         # The sensor's own axes, in which learning the mounting cannot look like movement.
         up = self._stretch.read("sensor", TRUNK, first, last)[UP].copy()
+        if not scored:
+            return Phase(first, last, up, None)
         reading = read_phase(self._model, self._windows, self._stretch, (first, last), label)
         return Phase(first, last, up, reading)
 
@@ -114,7 +118,9 @@ class MovementBuilder:
             t=start_s,
             end=end_s,
             label=label,
-            protective=round(float(sigmoid(fmean(phase.reading.logit for phase in phases))), 6),
+            protective=round(
+                float(sigmoid(fmean(p.reading.logit for p in phases if p.reading))), 6
+            ),
             guarded=None,
             markers=measure([phase.up for phase in phases], end_s - start_s),
             attention={
@@ -126,4 +132,4 @@ class MovementBuilder:
 
 
 def _attention_in(phases: Sequence[Phase]) -> list[Attention]:
-    return [phase.reading.attention for phase in phases if phase.reading.attention]
+    return [p.reading.attention for p in phases if p.reading and p.reading.attention]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from edge_agent.sensing.resampling import RATE_HZ
@@ -18,43 +19,44 @@ MAX_SWAY_DEG = 6.0
 _RATES_HZ = np.arange(0.75, 3.01, 0.125)
 _TAPER = np.hanning(WINDOW_S * RATE_HZ)
 _PHASES = 2 * np.pi * np.outer(np.arange(len(_TAPER)) / RATE_HZ, _RATES_HZ)
-_AMPLITUDES = np.hstack([np.cos(_PHASES), -np.sin(_PHASES)]) * (2 * _TAPER / _TAPER.sum())[:, None]
+_AMPLITUDES = np.exp(-1j * _PHASES) * (2 * _TAPER / _TAPER.sum())[:, None]
+_MEAN_OF_SECOND = np.full(RATE_HZ, 1 / RATE_HZ)
 
 
 @dataclass(frozen=True, slots=True)
 class Gait:
-    """What each window says. `forward` is a noisy vote, and means something only if `walking`."""
+    """The windows that hold steady walking, with the vertical and a noisy vote for forward."""
 
-    walking: NDArray[np.bool_]
+    windows: NDArray[np.intp]
     up: Floats
     forward: Floats
 
 
-def find_gait(windows_mps2: NDArray[np.floating]) -> Gait:
-    """Judge windows of trunk acceleration, shape (n, 3, WINDOW_S * RATE_HZ).
+def find_gait(acc_mps2: NDArray[np.floating]) -> Gait:
+    """Judge whole seconds of trunk acceleration, shape (3, n), in a window from each second.
 
     A walker vaults over each leg, and so speeds up while dropping. Forward is therefore the level
     direction whose acceleration leads the vertical one by a quarter of a step.
     """
-    count = len(windows_mps2)
-    acc_g = windows_mps2.astype(float) / GRAVITY_MPS2
-    each_second = acc_g.reshape(count, 3, WINDOW_S, RATE_HZ).mean(axis=3)
-    mean = each_second.mean(axis=2)
+    seconds_g = acc_mps2.reshape(3, -1, RATE_HZ).astype(float) / GRAVITY_MPS2
+    count = seconds_g.shape[1] - WINDOW_S + 1
+    each_second = sliding_window_view(seconds_g @ _MEAN_OF_SECOND, WINDOW_S, axis=1).transpose(
+        1, 2, 0
+    )
+    mean = each_second.sum(axis=1) / WINDOW_S
     up = unit(mean)
-    swing = acc_g - mean[:, :, None]
-    vertical = np.einsum("nc,nct->nt", up, swing)
+    windows_g = sliding_window_view(seconds_g.reshape(3, -1), len(_TAPER), axis=1)[:, ::RATE_HZ]
+    vertical = np.einsum("nc,cnt->nt", up, windows_g) - (up * mean).sum(axis=1, keepdims=True)
 
-    parts = (swing.reshape(3 * count, -1) @ _AMPLITUDES).reshape(count, 3, 2, -1)
-    spectrum = parts[:, :, 0] + 1j * parts[:, :, 1]
-    vertical_spectrum = np.einsum("nc,ncf->nf", up, spectrum)
-    rows, peak = np.arange(count), np.abs(vertical_spectrum).argmax(axis=1)
-    bounce = vertical_spectrum[rows, peak]
+    spectrum = (vertical @ _AMPLITUDES.view(float)).view(complex)
+    peak = np.abs(spectrum).argmax(axis=1)
+    bounce = spectrum[np.arange(count), peak]
     bounce_g, step_rate_hz = np.abs(bounce), _RATES_HZ[peak]
 
     # Averaging by threes leaves heel strikes out of the power that the rhythm is compared with.
-    power = vertical.reshape(count, -1, 3).mean(axis=2).var(axis=1)
+    power = ((vertical[:, 0::3] + vertical[:, 1::3] + vertical[:, 2::3]) / 3).var(axis=1)
     liveliness = vertical.reshape(count, WINDOW_S, -1).std(axis=2)
-    steadiness = np.einsum("nc,nsc->ns", up, unit(each_second.transpose(0, 2, 1))).min(axis=1)
+    steadiness = np.einsum("nc,nsc->ns", up, unit(each_second)).min(axis=1)
     walking = (
         (BOUNCE_G[0] < bounce_g)
         & (bounce_g < BOUNCE_G[1])
@@ -64,8 +66,12 @@ def find_gait(windows_mps2: NDArray[np.floating]) -> Gait:
         & (liveliness.min(axis=1) > MIN_EVENNESS * liveliness.max(axis=1))
         & (steadiness > np.cos(np.radians(MAX_SWAY_DEG)))
     )
-    leading = (spectrum[rows, :, peak] * np.conj(1j * bounce)[:, None]).real
-    return Gait(walking, up, leading / np.maximum(bounce_g, BOUNCE_G[0])[:, None] ** 2)
+    found = np.flatnonzero(walking)
+    ahead = (
+        _AMPLITUDES.T[peak[found]] * (np.conj(1j * bounce[found]) / bounce_g[found] ** 2)[:, None]
+    )
+    swing = windows_g[:, found] - mean.T[:, found, None]
+    return Gait(found, up[found], np.einsum("cnt,nt->nc", swing, ahead.real))
 
 
 def unit(vectors: NDArray[np.floating]) -> Floats:

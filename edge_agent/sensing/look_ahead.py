@@ -7,7 +7,7 @@ from edge_agent.sensing.sensors import Sensors
 from edge_agent.sensing.stretch import TRUNK
 from firmware_bridge.samples import Chunk, in_pieces
 
-PIECE_S = 10.0
+PIECE_S = 20.0
 ENOUGH_WALKING_S = 3
 NEARLY_UPRIGHT_DEG = 25.0
 

@@ -5,7 +5,6 @@ from itertools import pairwise
 from typing import Literal
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from edge_agent.sensing import mounting as mounts
 from edge_agent.sensing.gait import WINDOW_S, find_gait, unit
@@ -114,11 +113,9 @@ class Stretch:
         """The end, vertical and vote for forward of each window that holds steady walking."""
         if not ends:
             return []
-        length = WINDOW_S * RATE_HZ
-        acc_mps2 = self._trunk.read(ends[0] - length, ends[-1])[ACC]
-        gait = find_gait(sliding_window_view(acc_mps2, length, axis=1)[:, ::RATE_HZ].swapaxes(0, 1))
-        ups, votes = gait.up.tolist(), gait.forward.tolist()
-        return [(ends[i], tuple(ups[i]), tuple(votes[i])) for i in np.flatnonzero(gait.walking)]
+        gait = find_gait(self._trunk.read(ends[0] - WINDOW_S * RATE_HZ, ends[-1])[ACC])
+        found = zip(gait.windows.tolist(), gait.up.tolist(), gait.forward.tolist(), strict=True)
+        return [(ends[window], tuple(up), tuple(vote)) for window, up, vote in found]
 
 
 def _mean_up(columns: Columns) -> mounts.Vector:

@@ -1,4 +1,4 @@
-"""Parses a grid of short plain decimals, such as `-9.8066`, twice as fast as floats are parsed."""
+"""Parses a grid of short plain decimals, such as `-9.8066`, far faster than floats are parsed."""
 
 import numpy as np
 
@@ -29,12 +29,13 @@ def parse_decimals(text: str, delimiter: str, width: int) -> Floats | None:
         chars[ends[width - 1 :: width]] != ord("\n")
     ):
         return None
-    lines = raw.translate(None, b".").decode().split("\n")[:-1]
-    if len(lines) * width != len(ends):
+    # A lone minus would be read as zero.
+    if raw.count(b"\n") * width != len(ends) or np.any(chars[ends - 1] == ord("-")):
         return None
+    integers = raw.translate(bytes.maketrans(f"\n{delimiter}".encode(), b",,"), b".")
     try:
-        digits = np.loadtxt(lines, np.int64, delimiter=delimiter, ndmin=2)
+        digits = np.fromstring(integers, np.int64, sep=",")
     except ValueError:
         return None
-    grid: Floats = digits / _POWERS[places].reshape(digits.shape)
+    grid: Floats = (digits / _POWERS[places]).reshape(-1, width)
     return grid
