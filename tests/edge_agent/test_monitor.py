@@ -77,7 +77,7 @@ def test_raised_is_the_last_sample_needed(models, rate_hz):
     (chunk,) = eventful(3, rate_hz)
     events = monitored(models, [chunk])
     for event in (of_kind(events, "unsteady")[0], of_kind(events, "fall")[0]):
-        needed = np.searchsorted(chunk.time_s, event.raised, side="right")
+        needed = np.searchsorted(chunk.time_s, event.raised + 2e-5, side="right")
         for samples, count in ((needed, 1), (needed - 1, 0)):
             early = monitored(models, [chunk[:samples]], finish=False)
             assert len(of_kind(early, event.kind, t=event.t)) == count

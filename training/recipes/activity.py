@@ -141,6 +141,9 @@ RECIPE = Recipe(
         "Nearly all transfers and bends in the data were scripted and recorded at the waist. "
         "SisFall's are timed by rules on the signal, so they are model-labelled.",
         "Running and cycling are `other`. Stairs are walking, and shuffling is standing.",
+        "The data has few quick bends with no pause at the bottom, and these may be missed.",
         "A long bend near the horizontal may be taken for lying face down.",
     ),
+    # The decoders' costs were set for this very network, on the people kept to choose.
+    learns_from=("train",),
 )

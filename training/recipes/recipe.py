@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from torch import nn
 
 from models_onnx.card import Contract
-from training.datasets.trial import Trial
+from training.datasets.trial import Role, Trial
 
 SHARED_LIMITS = (
     "Not a medical device. Nobody in the training or test data is known to have had chronic pain.",
@@ -22,3 +22,4 @@ class Recipe:
     train: Callable[[Sequence[Trial], int, float], nn.Module]
     description: str
     limits: tuple[str, ...]
+    learns_from: tuple[Role, ...] = ("train", "choose")

@@ -28,22 +28,12 @@ def build(
     learning = calibrated([trial for trial in trials if trial.role not in (held_out, "test")])
     say(f"Training {len(RECIPES)} models")
     onnx_files = []
-    jobs = (delayed(_train)(recipe, learning, effort) for recipe in RECIPES)
+    jobs = (delayed(_train)(recipe, _own(recipe, learning), effort) for recipe in RECIPES)
     for recipe, onnx_bytes in zip(
         RECIPES, Parallel(-1, return_as="generator", max_nbytes=None)(jobs), strict=True
     ):
         say(f"Trained {recipe.contract.task}")
         onnx_files.append(onnx_bytes)
-
-    sources = tuple(
-        Source(
-            name=dataset.name,
-            citation=dataset.citation,
-            terms=dataset.terms,
-            people_trained_on=len({t.person for t in learning if t.dataset == dataset.name}),
-        )
-        for dataset in DATASETS
-    )
 
     def package(recipe: Recipe, onnx_bytes: bytes, results: Results) -> Model:
         return packaged(
@@ -51,7 +41,7 @@ def build(
             recipe.contract,
             description=recipe.description,
             limits=recipe.limits,
-            training_data=sources,
+            training_data=_sources(_own(recipe, learning)),
             results=results.get(recipe.contract.task, {}),
         )
 
@@ -67,3 +57,19 @@ def _train(recipe: Recipe, trials: Sequence[Trial], effort: float) -> bytes:
     # With one thread, sums are added in one order, and a seed gives the same model again.
     torch.set_num_threads(1)
     return to_onnx(recipe.train(trials, SEED, effort), recipe.contract)
+
+
+def _own(recipe: Recipe, trials: Sequence[Trial]) -> list[Trial]:
+    return [trial for trial in trials if trial.role in recipe.learns_from]
+
+
+def _sources(trials: Sequence[Trial]) -> tuple[Source, ...]:
+    return tuple(
+        Source(
+            name=dataset.name,
+            citation=dataset.citation,
+            terms=dataset.terms,
+            people_trained_on=len({t.person for t in trials if t.dataset == dataset.name}),
+        )
+        for dataset in DATASETS
+    )
