@@ -9,7 +9,7 @@ from edge_agent.detection.movements import MovementBuilder
 from edge_agent.detection.vetting import vetted
 from edge_agent.messages.events import Event
 from edge_agent.messages.frames import Pose
-from edge_agent.sensing.angles import flexion_deg, side_bend_deg
+from edge_agent.sensing.angles import flexion_and_side_bend_deg
 from edge_agent.sensing.resampling import RATE_HZ
 from edge_agent.sensing.stretch import Stretch
 from models_onnx.loader import Models
@@ -38,10 +38,10 @@ class Detectors:
         """The trunk at its newest sample, if it has one yet."""
         if stretch.end("sensor") == stretch.first:
             return []
-        newest = stretch.newest_in_body_axes()
+        flexion_deg, side_bend_deg = flexion_and_side_bend_deg(stretch.newest_in_body_axes())
         doing = self._current[1].current if self._current else "other"
         now_s = (stretch.end("sensor") - 1) / RATE_HZ
-        return [Pose(now_s, float(flexion_deg(newest)[0]), float(side_bend_deg(newest)[0]), doing)]
+        return [Pose(now_s, float(flexion_deg[0]), float(side_bend_deg[0]), doing)]
 
     def _start(self, stretch: Stretch) -> tuple[BalanceDetector, ActivityDetector]:
         models = self._models

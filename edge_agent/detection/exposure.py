@@ -11,7 +11,7 @@ import numpy as np
 
 from edge_agent.messages.events import Exposure
 from edge_agent.sensing import track
-from edge_agent.sensing.angles import flexion_deg
+from edge_agent.sensing.angles import flexion_and_side_bend_deg
 from edge_agent.sensing.track import Columns
 from firmware_bridge.samples import Floats
 
@@ -39,7 +39,7 @@ class ExposureMeter:
     ) -> list[tuple[int, Exposure]]:
         """Take in whole steps of trunk signal; return events with the step count that ends each."""
         means = columns.reshape(len(columns), len(off_feet), -1).mean(axis=2)
-        flexion = flexion_deg(means)
+        flexion, _ = flexion_and_side_bend_deg(means)
         bent = flexion > BENT_DEG
         if self._start_s is None and not bent.any():
             return []

@@ -1,6 +1,5 @@
 """One self-contained HTML page about a short stretch of monitoring."""
 
-import os
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
@@ -9,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from edge_agent.messages.events import Activity, Event, Movement
 from edge_agent.messages.frames import Pose
+from edge_agent.private_file import create_private
 from edge_agent.report import wording
 from edge_agent.report.digest import Digest
 
@@ -47,7 +47,5 @@ def write_page(
         clock=clock,
         wording=wording,
     )
-    with open(
-        path, "w", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)
-    ) as file:
-        file.write(page)
+    with create_private(path) as file:
+        file.write(page.encode())

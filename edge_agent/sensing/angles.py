@@ -6,18 +6,8 @@ from edge_agent.sensing.track import KNOWS_FORWARD, UP, Columns
 from firmware_bridge.samples import Floats
 
 
-def flexion_deg(columns: Columns) -> Floats:
-    """Forward tilt from upright; negative when leaning back."""
-    return _tilt_deg(columns)[0]
-
-
-def side_bend_deg(columns: Columns) -> Floats:
-    """Tilt to the right."""
-    return _tilt_deg(columns)[1]
-
-
-def _tilt_deg(columns: Columns) -> tuple[Floats, Floats]:
-    """The whole tilt, shared between the planes: this stays well defined when lying on a side."""
+def flexion_and_side_bend_deg(columns: Columns) -> tuple[Floats, Floats]:
+    """Tilt forwards and to the right: the whole tilt, shared out, so lying on a side has one."""
     up_x, up_y, up_z = columns[UP].astype(float)
     level = np.maximum(np.hypot(up_y, up_z), 1e-9)
     tilt_deg = np.degrees(np.arctan2(level, up_x))

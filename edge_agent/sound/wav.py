@@ -1,6 +1,5 @@
 """Saves rendered sound."""
 
-import os
 import wave
 from contextlib import ExitStack
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from edge_agent.private_file import create_private
 from edge_agent.sound.synth import RATE_HZ, Block
 
 
@@ -15,11 +15,8 @@ class WavWriter:
     """A mono 16-bit WAV file, private to the user: the sound tells how they moved and fell."""
 
     def __init__(self, path: Path) -> None:
-        # An older file would keep its own permissions.
-        path.unlink(missing_ok=True)
-        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
         self._open_files = ExitStack()
-        file = self._open_files.enter_context(os.fdopen(descriptor, "wb"))
+        file = self._open_files.enter_context(create_private(path))
         self._wav = self._open_files.enter_context(wave.Wave_write(file))
         self._wav.setparams((1, 2, RATE_HZ, 0, "NONE", "not compressed"))
 

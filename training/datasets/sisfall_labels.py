@@ -8,9 +8,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from firmware_bridge.samples import GRAVITY_MPS2, Chunk, Floats
-from training.datasets.trial import Span
-
-Spans = tuple[Span, ...]
+from training.datasets.trial import Span, Spans
 
 STEADY = {"D01": "walking", "D02": "walking", "D03": "other", "D04": "other"}
 SLOW_TRANSFERS = ("D07", "D09")

@@ -28,6 +28,9 @@ class Span(NamedTuple):
         return max(0.0, min(self.end_s, end_s) - max(self.start_s, start_s))
 
 
+Spans = tuple[Span, ...]
+
+
 @dataclass(frozen=True)
 class Trial:
     """One recording of one person.
@@ -47,9 +50,9 @@ class Trial:
     task: str
     role: Role
     chunks: tuple[Chunk, ...]
-    activities: tuple[Span, ...] = ()
-    movements: tuple[Span, ...] = ()
-    balance: tuple[Span, ...] = ()
+    activities: Spans = ()
+    movements: Spans = ()
+    balance: Spans = ()
 
     @property
     def trunk(self) -> Chunk:

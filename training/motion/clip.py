@@ -12,11 +12,10 @@ from edge_agent.sensing.mounting import Mounting
 from edge_agent.sensing.sensors import Sensors
 from edge_agent.sensing.stretch import TRUNK
 from firmware_bridge.samples import MAX_BRIDGED_S, Chunk, Floats
-from training.datasets.trial import Span, Trial
+from training.datasets.trial import Span, Spans, Trial
 from training.motion.motion import Motion
 from training.motion.other_sensor import turned
 
-Spans = tuple[Span, ...]
 SHORTEST_S = 3.0
 
 

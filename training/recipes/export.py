@@ -7,16 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from edge_agent.sensing.resampling import RATE_HZ
 from models_onnx.card import Card, Contract
 from models_onnx.loader import Model
-
-
-def example_inputs(contract: Contract, batch: int = 1, extra_hops: int = 0) -> tuple[Tensor, ...]:
-    samples = round((contract.window_s + extra_hops * contract.hop_s) * RATE_HZ)
-    return tuple(torch.rand(batch, len(wanted.channels), samples) for wanted in contract.inputs)
 
 
 def to_onnx(network: nn.Module, contract: Contract) -> bytes:
@@ -26,6 +21,8 @@ def to_onnx(network: nn.Module, contract: Contract) -> bytes:
     if contract.slides:
         for name in free:
             free[name][2] = "time" if name in inputs else "step"
+    samples = round(contract.window_s * RATE_HZ)
+    example = tuple(torch.rand(1, len(wanted.channels), samples) for wanted in contract.inputs)
     onnx_file = io.BytesIO()
     with warnings.catch_warnings():
         # The tracing exporter warns that it is the older one. It needs no further packages, and
@@ -33,7 +30,7 @@ def to_onnx(network: nn.Module, contract: Contract) -> bytes:
         warnings.simplefilter("ignore")
         torch.onnx.export(
             network.eval(),
-            example_inputs(contract),
+            example,
             onnx_file,  # type: ignore[arg-type]
             input_names=inputs,
             output_names=outputs,
