@@ -5,18 +5,10 @@ from pathlib import Path
 
 import click
 
-from firmware_bridge.errors import LissomError
+from edge_agent.one_line_errors import OneLineCommand
 
 
-class _OneLineErrors(click.Command):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        try:
-            return super().parse_args(ctx, args)
-        except click.UsageError as error:
-            raise click.UsageError(f"{error.format_message()} See 'lissom-app --help'.") from None
-
-
-@click.command(cls=_OneLineErrors, context_settings={"help_option_names": ["-h", "--help"]})
+@click.command(cls=OneLineCommand, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option("--demo", is_flag=True, help="Try it on a simulated wearer, with no sensor.")
 @click.option(
     "--home",
@@ -43,9 +35,4 @@ def main(demo: bool, home: Path | None, pairing: Path | None) -> None:
         raise click.ClickException("The app is not installed. Run: pip install '.[app]'")
     from companion_app.app import run_app
 
-    try:
-        run_app(home, pairing, demo)
-    except LissomError as error:
-        raise click.ClickException(str(error)) from error
-    except OSError as error:
-        raise click.ClickException(f"{error.filename or 'The app'}: {error.strerror}.") from error
+    run_app(home, pairing, demo)

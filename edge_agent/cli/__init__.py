@@ -14,7 +14,6 @@ from edge_agent.cli.collect import collect
 from edge_agent.cli.demo import demo
 from edge_agent.cli.doctor import doctor
 from edge_agent.cli.enrol import enrol
-from edge_agent.cli.errors import OneLineErrors
 from edge_agent.cli.exercise import exercise
 from edge_agent.cli.export import export
 from edge_agent.cli.forget import forget
@@ -31,6 +30,7 @@ from edge_agent.cli.status import status
 from edge_agent.cli.sync import sync
 from edge_agent.cli.watch import try_alert, watch
 from edge_agent.cli.wearer import answer, bad_day, careful, help_me, music, mute, ok
+from edge_agent.one_line_errors import OneLineErrors
 
 COMMANDS = [
     *(setup, run, status, sensors, calibrate, doctor),

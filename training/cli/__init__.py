@@ -2,7 +2,7 @@
 
 import click
 
-from edge_agent.cli.errors import OneLineErrors
+from edge_agent.one_line_errors import OneLineErrors
 from training.cli.architectures import architectures
 from training.cli.density import density
 from training.cli.evaluate import evaluate

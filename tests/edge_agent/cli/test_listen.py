@@ -11,9 +11,9 @@ import pytest
 from click.testing import CliRunner
 from scipy.io import wavfile
 
-from edge_agent.cli.errors import OneLineErrors
 from edge_agent.cli.listen import listen
 from edge_agent.messages.frames import Focus
+from edge_agent.one_line_errors import OneLineErrors
 from edge_agent.replay import Timeline
 from edge_agent.sound import RATE_HZ
 from edge_agent.sound.music import AttentionMusic

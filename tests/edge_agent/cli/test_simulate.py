@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from edge_agent.cli.errors import OneLineErrors
 from edge_agent.cli.simulate import simulate
+from edge_agent.one_line_errors import OneLineErrors
 
 ADDRESS = "D4:22:CD:00:00:01"
 DOT = ["--device", "movella", "--address", ADDRESS]
