@@ -16,7 +16,8 @@ from typing import TYPE_CHECKING
 from edge_agent.agent import Outcome
 from edge_agent.desk.desk import Desk
 from edge_agent.live import systemd
-from edge_agent.live.control import ControlServer, Message
+from edge_agent.live.control import Message
+from edge_agent.live.control_server import ControlServer
 from edge_agent.live.earpiece import Earpiece
 from edge_agent.live.household import Household, started
 from edge_agent.live.intake import Intake
