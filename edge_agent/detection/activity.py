@@ -1,5 +1,7 @@
 """Everything that follows from the activity model: spells, movements and exposure."""
 
+import math
+
 import numpy as np
 
 from edge_agent.detection.arrays import log_softmax
@@ -19,6 +21,8 @@ from models_onnx.loader import Model
 
 LABELS = (*POSTURES, *PHASES)
 STEP_S = 0.2  # the decoders count in steps of this length
+# A run of the model costs much the same for five steps as for one, and it is seconds behind anyway.
+BATCH_SAMPLES = RATE_HZ
 
 
 class ActivityDetector:
@@ -53,7 +57,7 @@ class ActivityDetector:
 
     def advance(self) -> list[Found]:
         found = self._moment.stirrings()
-        if (last := self._windows.steps_ready(self._stretch)) > self._step:
+        if (last := self._windows.steps_ready(self._stretch, BATCH_SAMPLES)) > self._step:
             found += self._score(self._step, last)
             self._step = last
         if self._stretch.closed:
@@ -101,5 +105,6 @@ class ActivityDetector:
         return self._windows.start_of(self._stretch, step)
 
     def _known_s(self, steps: int) -> float:
-        needed = self._index(steps) + self._windows.lookahead + WAIT_SAMPLES
+        batches = math.ceil((steps * self._windows.hop + self._windows.lookahead) / BATCH_SAMPLES)
+        needed = self._stretch.first + batches * BATCH_SAMPLES + WAIT_SAMPLES
         return (min(needed, self._stretch.end("sensor")) - 1) / RATE_HZ

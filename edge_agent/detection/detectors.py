@@ -14,7 +14,6 @@ from edge_agent.detection.windows import Windows
 from edge_agent.messages.events import ActivityLabel, Event
 from edge_agent.messages.frames import Pose
 from edge_agent.physiology.body import Body
-from edge_agent.sensing.angles import flexion_and_side_bend_deg
 from edge_agent.sensing.resampling import RATE_HZ
 from edge_agent.sensing.stretch import Stretch
 from models_onnx.loader import Model, ModelError, Models
@@ -69,9 +68,8 @@ class Detectors:
         """The trunk at its newest sample, if it has one yet."""
         if stretch.end("sensor") == stretch.first:
             return []
-        flexion_deg, side_bend_deg = flexion_and_side_bend_deg(stretch.newest_in_body_axes())
         now_s = (stretch.end("sensor") - 1) / RATE_HZ
-        return [Pose(now_s, float(flexion_deg[0]), float(side_bend_deg[0]), self._doing())]
+        return [Pose(now_s, *stretch.newest_angles_deg(), self._doing())]
 
     def focus(self, stretch: Stretch) -> list[Found]:
         """Where the protective model is looking. Call it after `advance`."""

@@ -49,10 +49,11 @@ class Windows:
             [channels_of(i.name).index(c) for c in i.channels] for i in contract.inputs
         ]
 
-    def steps_ready(self, stretch: Stretch) -> int:
-        """How many steps can be scored. A closed stretch has no more to wait for."""
+    def steps_ready(self, stretch: Stretch, batch_samples: int = 1) -> int:
+        """How many steps can be scored from whole batches. A closed stretch waits for nothing."""
         samples = stretch.end(self.contract.frame) - stretch.first
-        return max(0, (samples - (0 if stretch.closed else self.lookahead)) // self.hop)
+        waiting = 0 if stretch.closed else samples % batch_samples + self.lookahead
+        return max(0, (samples - waiting) // self.hop)
 
     def start_of(self, stretch: Stretch, step: int) -> int:
         """Grid index at which a step's hop begins."""

@@ -124,12 +124,18 @@ class Mounting:
 
     def body_axes(self) -> tuple[Vector, Vector, Vector]:
         """Up, right and forward. Until forward is known, any level direction stands in for it."""
+        if self.up == ZERO:
+            return (1, 0, 0), (0, 1, 0), (0, 0, 1)
         if self.knows_forward:
             x, y, z = _unit(self._level(self.forward_votes))
         else:
             x, y, z = _unit(self._level((0, 0, 1) if abs(self.up[2]) < 0.8 else (1, 0, 0)))
         ux, uy, uz = self.up
         return self.up, (y * uz - z * uy, z * ux - x * uz, x * uy - y * ux), (x, y, z)
+
+    def to_body(self, vector: Vector) -> Vector:
+        up, right, forward = self.body_axes()
+        return _dot(up, vector), _dot(right, vector), _dot(forward, vector)
 
     def _level(self, vector: Vector) -> Vector:
         return _mix(1, vector, -_dot(vector, self.up), self.up)

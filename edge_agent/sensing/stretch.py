@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from edge_agent.sensing.angles import shared_tilt_deg
 from edge_agent.sensing.mounting import SURENESS, ZERO, Mounting
 from edge_agent.sensing.resampling import RATE_HZ
 from edge_agent.sensing.track import (
@@ -52,7 +53,8 @@ class Stretch:
 
     def end(self, frame: Frame) -> int:
         """One past the last sample that can be read."""
-        return (self._trunk if frame == "sensor" else self._body[TRUNK]).end
+        waited = WAIT_SAMPLES if frame == "body" and not self.closed else 0
+        return max(self.first, self._trunk.end - waited)
 
     def read(self, frame: Frame, placement: Placement, first: int, last: int) -> Columns:
         """Every channel over [first, last). Beyond the stretch, the wearer holds still."""
@@ -62,16 +64,20 @@ class Stretch:
                 after = columns[:, max(0, self._trunk.end - first) :]
                 after[ACC], after[GYR] = after[UP] * GRAVITY_MPS2, 0
             return columns
+        if last > self._body[TRUNK].end:
+            self._turn_to_body()
         track = self._body.get(placement) or Track()
         return track.read(first, last, hold_ends=placement == TRUNK)
 
-    def newest_in_body_axes(self) -> Columns:
-        """The lower back's last sample, without the wait, for sound and screens."""
-        newest = self._trunk.read(self._trunk.end - 1, self._trunk.end)
-        return _turned(newest, [_view(self._wearing.mountings[TRUNK])], [1])
+    def newest_angles_deg(self) -> tuple[float, float]:
+        """Flexion and side bend at the last sample, without the wait, for sound and screens."""
+        mounting = self._wearing.mountings[TRUNK]
+        up = self._trunk.read(self._trunk.end - 1, self._trunk.end)[UP, 0].tolist()
+        flexion, side_bend = shared_tilt_deg(*mounting.to_body(up), mounting.knows_forward)
+        return float(flexion), float(side_bend)
 
     def worn(self) -> list[Placement]:
-        return list(self._body)
+        return [TRUNK, *self._others]
 
     def take_news(self) -> list[tuple[float, News]]:
         """What has been learnt of how the sensors are worn, each with when it could be known."""
@@ -82,14 +88,17 @@ class Stretch:
         for track in (self._trunk, *self._body.values()):
             track.forget_old()
         self._trunk.add(self._trunk.end, columns)
-        self._turn_to_body(self._trunk.end - WAIT_SAMPLES)
+        # Turning costs much the same for a second as for a packet, so the rest waits to be read.
+        turned, ready = self._body[TRUNK].end - self.first, self.end("body") - self.first
+        if not turned or ready // RATE_HZ > turned // RATE_HZ:
+            self._turn_to_body()
 
     def close(self) -> None:
         self.closed = True
-        self._turn_to_body(self._trunk.end)
+        self._turn_to_body()
 
-    def _turn_to_body(self, last: int) -> None:
-        first = self._body[TRUNK].end
+    def _turn_to_body(self) -> None:
+        first, last = self._body[TRUNK].end, self.end("body")
         if last <= first:
             return
         tracks = {TRUNK: self._trunk, **self._others}
@@ -118,10 +127,8 @@ class Stretch:
             self._body.setdefault(placement, Track(first)).add(first, columns)
 
 
-def _view(mounting: Mounting, *, worn: bool = True) -> View:
+def _view(mounting: Mounting, *, worn: bool) -> View:
     """The nine numbers of the rotation into body axes, how well it is known, and if it counts."""
-    if mounting.up == ZERO:
-        return (1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, worn)
     up, right, forward = mounting.body_axes()
     return (*up, *right, *forward, SURENESS[mounting.source], mounting.knows_forward, worn)
 
