@@ -18,18 +18,17 @@ FAULT = re.compile(r"(?P<name>[\w-]+)(=(?P<value>[^@]+))?@(?P<at>\d*\.?\d+)(@(?P
     "--device",
     "makes",
     multiple=True,
-    required=True,
+    default=["movella"],
     metavar="MAKE",
     help="witmotion, movella, movesense, polar-h10, polar-sense, heart-rate or bitalino. "
-    "Repeat it for more sensors.",
+    "Repeat it for more sensors. Default: movella.",
 )
 @click.option(
     "--address",
     "addresses",
     multiple=True,
-    required=True,
     metavar="ADDRESS",
-    help="One for each --device, in the same order.",
+    help="One for each --device, in the same order, or none: D4:22:CD:00:00:01 and onwards.",
 )
 @click.option(
     "--placement",
@@ -67,10 +66,12 @@ def simulate(
     Lissom's commands then use a temporary home, and mark their data as simulated.
 
     \b
-    Example:
+    Examples:
+      lissom simulate -- bash
       lissom simulate --device movella --address D4:22:CD:00:00:01 --fault link_loss@20 \\
         -- lissom run --sensor lower_back=D4:22:CD:00:00:01 --seconds 60
     """
+    from firmware_bridge.recordings.names import placement_called
     from firmware_bridge.virtual import VirtualRadio, VirtualSensor
     from firmware_bridge.virtual.running import run_beside
 
@@ -79,6 +80,8 @@ def simulate(
             raise click.UsageError(
                 f"Give one {option} for each --device, not {len(given)} for {len(makes)}."
             )
+    addresses = addresses or tuple(f"D4:22:CD:00:00:{n + 1:02X}" for n in range(len(makes)))
+    placements = tuple(placement_called(typed) or typed for typed in placements)
     sensors = [
         VirtualSensor(make.lower(), address, placement, recording)
         for make, address, placement in zip_longest(makes, addresses, placements)

@@ -99,6 +99,21 @@ def test_signals_reach_the_command_and_nothing_is_left_behind(scratch, number, s
     assert not leftovers(scratch)
 
 
+def test_sensors_need_no_make_or_address_and_places_are_read_as_elsewhere(monkeypatch):
+    seen = []
+
+    def note(radio, *_):
+        seen.append(list(radio.observe()))
+        return 0
+
+    monkeypatch.setattr("firmware_bridge.virtual.running.run_beside", note)
+    two = ["--device", "movella", "--placement", "Lower-back"]
+    two += ["--device", "witmotion", "--placement", "left thigh"]
+    for options in ([], two):
+        assert CliRunner().invoke(simulate, [*options, "--", "true"]).exit_code == 0
+    assert seen == [[ADDRESS], [ADDRESS, "D4:22:CD:00:00:02"]]
+
+
 def refusal(*arguments, command="true"):
     result = CliRunner().invoke(
         OneLineErrors(commands=[simulate]), ["simulate", *arguments, "--", command]
