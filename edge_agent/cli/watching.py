@@ -19,7 +19,7 @@ from edge_agent.sync.access import choose_access
 from edge_agent.sync.pairing import load_pairing
 from edge_agent.watch.board import Patience
 from edge_agent.watch.folder import WatchFolder
-from edge_agent.watch.screen import Changes, draw
+from edge_agent.watch.screen import NO_HOMES, Changes, draw
 from edge_agent.watch.targets import load_targets
 from edge_agent.watch.terminal import show_live
 from edge_agent.watch.view import AlertRow, View, alert_rows
@@ -81,6 +81,8 @@ def look_once(folder: WatchFolder, source: Source, *, as_json: bool) -> None:
     else:
         for plain, line in Changes(live=False).since_last(view):
             click.echo(json.dumps(plain) if as_json else line)
+        if view.connected and not (view.homes or as_json):
+            click.echo(NO_HOMES)
     if not view.connected:
         raise LissomError(_why_not(view))
 

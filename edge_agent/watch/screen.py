@@ -14,6 +14,7 @@ from edge_agent.watch.view import AlertRow, HomeRow, NotifierRow, View
 
 LOW_BATTERY_PERCENT = 20
 NOBODY = "Nobody is notified of alerts: no notifier is set up. See `lissom watch --help`."
+NO_HOMES = "No home has been heard of yet. Each shows once `lissom run` has run there."
 STATES = {
     "monitoring": "monitoring",
     "stopped": "Lissom was stopped",
@@ -56,7 +57,7 @@ def draw(view: View, *, live: bool) -> RenderableType:
         figures = [Text(figure, "dim" if home.stale else "") for figure in _figures(home)]
         falls = f"{home.open_falls} open" if home.open_falls else "?" if home.stale else "none"
         table.add_row(Text(_name(home)), state, _contact(home), *figures, falls, style=style)
-    parts += ["", table if view.homes else "No home has been heard of yet."]
+    parts += ["", table if view.homes else NO_HOMES]
     if any(home.stale and (home.batteries or home.coverage) for home in view.homes):
         parts += [
             "",

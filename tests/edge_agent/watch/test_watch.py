@@ -128,6 +128,10 @@ def test_once_and_acknowledge_need_no_running_watch(broker, carer, home):
     assert "battery (81%)" in cut_off.stdout
 
 
+def test_once_says_so_in_a_pipe_when_there_is_no_home(carer):
+    assert "No home has been heard of" in carer("kin").watch("--once").stdout
+
+
 def test_a_test_alert_passes_only_when_a_person_presses_the_key(carer, home):
     arguments = ["test-alert", "--pairing", home.pairing_file, "--home", home.home]
     alone = run("lissom", *arguments, "--wait", 0.02)
