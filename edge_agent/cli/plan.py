@@ -17,13 +17,14 @@ def plan(new: bool, home: Path | None) -> None:
     Example:
       lissom plan --new
     """
-    from edge_agent.cli.plan_output import in_words
+    from edge_agent.cli.plan_output import in_words, quiet_while_awake
     from edge_agent.settings import load_plan, plan_path, start_plan
 
     home = chosen_home(home)
     if new:
         start_plan(home)
-    click.echo("\n".join(in_words(load_plan(home))))
+    followed = load_plan(home)
+    click.echo("\n".join([*in_words(followed), *quiet_while_awake(followed, home)]))
     if plan_path(home).exists():
         click.echo(f"\nTo change it, edit {plan_path(home)}")
     else:

@@ -1,10 +1,14 @@
 """A plan in words, so that whoever wrote it can see how it was understood."""
 
 from collections.abc import Iterable, Iterator
+from datetime import UTC
+from pathlib import Path
 from typing import cast
 
+from edge_agent.coaching.clock import is_within
 from edge_agent.coaching.plan import BENDING_EXERCISES, Breaks, Cues, Dose, Plan, Questions
 from edge_agent.messages.events import CueReason
+from edge_agent.settings import SettingsError, load_settings, settings_path
 
 
 def in_words(plan: Plan) -> Iterator[str]:
@@ -21,6 +25,22 @@ def in_words(plan: Plan) -> Iterator[str]:
         f"On a bad day: half of each exercise, {plan.questions.a_day(bad_day=True)[1]} prompts at "
         f"most, and of the cues {_names(r for r in reasons if plan.cue_is_on(r, bad_day=True))}"
     )
+
+
+def quiet_while_awake(plan: Plan, home: Path) -> Iterator[str]:
+    """Quiet hours win over waking hours, and are set in another file."""
+    try:
+        quiet = load_settings(home).sound.quiet_hours
+    except SettingsError:  # `status` and `doctor` name that mistake
+        return
+    if quiet and any(
+        is_within(quiet, time_s, UTC) and is_within(plan.questions.waking_hours, time_s, UTC)
+        for time_s in range(0, 24 * 3600, 60)
+    ):
+        yield (
+            f"Quiet hours: {quiet[0]:%H:%M} to {quiet[1]:%H:%M} has no prompts or cues, though "
+            f"some of it is waking time. Change quiet_hours in {settings_path(home)}"
+        )
 
 
 def _dose(dose: Dose) -> str:

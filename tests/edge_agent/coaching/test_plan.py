@@ -62,3 +62,22 @@ def test_the_command_shows_the_plan_in_words_and_never_overwrites_it(tmp_path):
         assert words in shown
     assert isinstance(lissom_plan("--new").exception, SettingsError)
     assert plan_path(tmp_path).read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("waking", "settings", "told"),
+    [
+        ('"07:00", "22:00"', "", False),
+        ('"09:30", "23:00"', "", True),
+        ('"23:00", "06:00"', "", True),
+        ('"23:00", "06:00"', "[sound]\nquiet_hours = []", False),
+        ('"23:00", "06:00"', "[sound", False),
+    ],
+)
+def test_the_command_tells_of_quiet_hours_that_silence_waking_ones(
+    tmp_path, waking, settings, told
+):
+    written(tmp_path, f"[questions]\nwaking_hours = [{waking}]")
+    (tmp_path / "settings.toml").write_text(settings)
+    shown = CliRunner().invoke(plan_command, ["--home", str(tmp_path)])
+    assert (shown.exit_code, "Quiet hours: 22:00 to 07:00" in shown.output) == (0, told)
