@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from edge_agent.detection.arrays import logit, sigmoid, true_runs
+from edge_agent.detection.arrays import logit, sigmoid
 from edge_agent.detection.found import Found
 from edge_agent.detection.windows import Windows
 from edge_agent.messages.events import Fall, Unsteady
@@ -56,7 +56,7 @@ class BalanceDetector:
         for start, end in self._awake(first, last):
             logits = self._windows.logits(self._model, self._stretch, first + start, first + end)
             over = logits >= self._thresholds
-            for i in np.flatnonzero(over.any(axis=0)).tolist():
+            for i in sorted(set(over.nonzero()[1].tolist())):
                 events += self._raise(first + start + i, over[:, i], sigmoid(logits[:, i]))
         return events
 
@@ -72,15 +72,16 @@ class BalanceDetector:
         """The runs of steps to score, counted from the first."""
         start, end = (self._windows.start_of(self._stretch, step) for step in (first, last))
         force_g = self._force_g(start, end)
-        if CALM_G[0] <= force_g.min() and force_g.max() <= CALM_G[1]:
-            return [(0, min(self._awake_until, last) - first)] * (self._awake_until > first)
-        jolted = ((force_g < CALM_G[0]) | (force_g > CALM_G[1])).reshape(last - first, -1).any(1)
-        steps = np.arange(first, last)
-        until = np.maximum.accumulate(
-            np.where(jolted, steps + self._steps(AWAKE_S), self._awake_until)
-        )
-        self._awake_until = int(until[-1])
-        return true_runs(steps < until)
+        jolts = ((force_g < CALM_G[0]) | (force_g > CALM_G[1])).nonzero()[0] // self._windows.hop
+        awake_steps = self._steps(AWAKE_S)
+        starts, ends = [0], [self._awake_until - first]
+        for jolt in jolts.tolist():
+            if jolt > ends[-1]:
+                starts.append(jolt)
+                ends.append(jolt)
+            ends[-1] = jolt + awake_steps
+        self._awake_until = first + ends[-1]
+        return [(a, min(b, last - first)) for a, b in zip(starts, ends, strict=True) if b > a]
 
     def _raise(self, step: int, over: NDArray[np.bool_], scores: Floats) -> list[Found]:
         newest = self._windows.start_of(self._stretch, step + 1) + self._windows.lookahead - 1

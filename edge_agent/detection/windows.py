@@ -44,9 +44,9 @@ class Windows:
         self.length = round(contract.window_s * RATE_HZ)
         self.hop = round(contract.hop_s * RATE_HZ)
         self.lookahead = round(contract.lookahead_s * RATE_HZ)
-        self._label_rows = [contract.labels.index(label) for label in needed_labels]
+        self._label_rows = np.array([contract.labels.index(label) for label in needed_labels], int)
         self._channel_rows = [
-            [channels_of(i.name).index(c) for c in i.channels] for i in contract.inputs
+            np.array([channels_of(i.name).index(c) for c in i.channels]) for i in contract.inputs
         ]
 
     def steps_ready(self, stretch: Stretch, batch_samples: int = 1) -> int:
@@ -77,7 +77,7 @@ class Windows:
 
     def read(self, stretch: Stretch, first: int, last: int) -> dict[str, Columns]:
         return {
-            wanted.name: self._columns(stretch, wanted.name, first, last)[rows]
+            wanted.name: self._columns(stretch, wanted.name, first, last).take(rows, axis=0)
             for wanted, rows in zip(self.contract.inputs, self._channel_rows, strict=True)
         }
 
@@ -88,7 +88,7 @@ class Windows:
             logits = run(model, {name: each[None] for name, each in signals.items()})["logits"][0]
         else:
             logits = run(model, self._cut(signals))["logits"].T
-        return np.asarray(logits[self._label_rows], dtype=float)
+        return np.asarray(logits.take(self._label_rows, axis=0), dtype=float)
 
     def _columns(self, stretch: Stretch, name: str, first: int, last: int) -> Columns:
         frame = self.contract.frame
@@ -100,7 +100,7 @@ class Windows:
             return columns
         placement, *spares = BODY_PARTS[name]
         columns = stretch.read(frame, placement, first, last)
-        for spare in set(spares) & set(stretch.worn()):
+        for spare in filter(stretch.has, spares):
             columns = np.where(
                 columns[PRESENT] > 0, columns, stretch.read(frame, spare, first, last)
             )

@@ -36,7 +36,7 @@ def read_samples(stretch: Stretch, first: int, last: int) -> Iterator[Sample]:
     vertical = (acc * along).sum(axis=0)
     thighs: list[dict[Placement, Vector]] = [{} for _ in range(first, last)]
     for placement in THIGHS:
-        if placement in stretch.worn():
+        if stretch.has(placement):
             thigh = stretch.read("body", placement, first - WAIT_SAMPLES, last - WAIT_SAMPLES)
             for i in np.flatnonzero(thigh[PRESENT]):
                 thighs[i][placement] = tuple(thigh[UP, i].tolist())

@@ -40,9 +40,7 @@ def find_gait(acc_mps2: NDArray[np.floating]) -> Gait:
     """
     seconds_g = acc_mps2.reshape(3, -1, RATE_HZ).astype(float) / GRAVITY_MPS2
     count = seconds_g.shape[1] - WINDOW_S + 1
-    each_second = sliding_window_view(seconds_g @ _MEAN_OF_SECOND, WINDOW_S, axis=1).transpose(
-        1, 2, 0
-    )
+    each_second = (seconds_g @ _MEAN_OF_SECOND).T[np.arange(count)[:, None] + np.arange(WINDOW_S)]
     mean = each_second.sum(axis=1) / WINDOW_S
     up = unit(mean)
     windows_g = sliding_window_view(seconds_g.reshape(3, -1), len(_TAPER), axis=1)[:, ::RATE_HZ]
@@ -52,6 +50,9 @@ def find_gait(acc_mps2: NDArray[np.floating]) -> Gait:
     peak = np.abs(spectrum).argmax(axis=1)
     bounce = spectrum[np.arange(count), peak]
     bounce_g, step_rate_hz = np.abs(bounce), _RATES_HZ[peak]
+
+    if not (bounce_g > BOUNCE_G[0]).any():  # as for most of a day
+        return Gait(peak[:0], up[:0], up[:0])
 
     # Averaging by threes leaves heel strikes out of the power that the rhythm is compared with.
     power = ((vertical[:, 0::3] + vertical[:, 1::3] + vertical[:, 2::3]) / 3).var(axis=1)

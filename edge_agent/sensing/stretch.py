@@ -76,8 +76,8 @@ class Stretch:
         flexion, side_bend = shared_tilt_deg(*mounting.to_body(up), mounting.knows_forward)
         return float(flexion), float(side_bend)
 
-    def worn(self) -> list[Placement]:
-        return [TRUNK, *self._others]
+    def has(self, other: Placement) -> bool:
+        return other in self._others
 
     def take_news(self) -> list[tuple[float, News]]:
         """What has been learnt of how the sensors are worn, each with when it could be known."""
