@@ -13,6 +13,10 @@ from edge_agent.private_file import replace_private
 from firmware_bridge.errors import LissomError
 
 MOST_BYTES = 2**20  # a plan or a settings file is a few thousand
+HINTS = {
+    "Invalid value": ' Text needs "straight quotes", and true and false small letters.',
+    "Cannot overwrite": " A key is there twice in one section.",
+}
 
 
 class SettingsError(LissomError):
@@ -39,7 +43,8 @@ def parse(text: str, schema: type[Contents], path: Path) -> Contents:
     try:
         return schema.model_validate(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
-        raise SettingsError(f"{path} is not valid TOML: {error}.") from error
+        hint = next((hint for slip, hint in HINTS.items() if slip in str(error)), "")
+        raise SettingsError(f"{path} is not valid TOML: {error}.{hint}") from error
     except ValidationError as error:
         raise SettingsError(f"{path}: {explain(error, schema)}") from error
 
@@ -65,6 +70,12 @@ def explain(error: ValidationError, schema: type[Section]) -> str:
     first = min(error.errors(), key=lambda details: details["type"] != "extra_forbidden")
     if first["type"] == "extra_forbidden":
         return f"there is no setting {_key(first)!r}.{_suggestion(first, schema)}"
+    if first["type"] == "missing":
+        return f"{_key(first)} is missing."
+    if first["type"] == "tuple_type":
+        if isinstance(first["input"], dict):
+            return f"write [[{_key(first)}]], in double brackets."
+        return f"{_key(first)}: it should be a list, in square brackets."
     message = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
     return f"{_key(first)}: {message.rstrip('.')}." if first["loc"] else message
 
@@ -79,7 +90,7 @@ def _suggestion(details: ErrorDetails, schema: type[Section]) -> str:
     typed = str(details["loc"][-1])
     if typed in known:
         return " It belongs in another section."
-    close = get_close_matches(typed.lower(), known, n=1)
+    close = get_close_matches(typed.lower(), known, n=1, cutoff=0.7)
     return f" Did you mean {close[0]!r}?" if close else ""
 
 

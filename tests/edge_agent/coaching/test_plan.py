@@ -40,7 +40,12 @@ def test_a_plan_is_read_as_people_type_and_save_it(tmp_path):
         ('[[exercises]]\nname = "bend"\nrepetitions = 0', "repetitions"),
         ('[[exercises]]\nname = "bend"\n[[exercises]]\nname = "bend"', "twice"),
         ('urgent_care = " "', "empty"),
-        ("goal = walk the dog", "not valid TOML"),
+        ("goal = walk the dog", "not valid TOML.*line 1.*straight quotes"),
+        ('[[exercises]]\nname = "bend"\nname = "one_leg"', "there twice"),
+        ('[exercises]\nname = "bend"', "double brackets"),
+        ('[questions]\nask = "pain"', "a list, in square brackets"),
+        ("[[exercises]]\nrepetitions = 3", "name is missing"),
+        ('[[exercises]]\nname = "bend"\nreps = 3', r"reps'\.$"),
     ],
 )
 def test_a_mistake_is_named_in_one_line(tmp_path, text, words):
