@@ -8,6 +8,7 @@ from firmware_bridge.samples import GRAVITY_MPS2, Chunk
 from training.datasets.trial import Dataset, Span, Trial, assign_roles, files_in
 
 RATE_HZ = 50.0
+SHIPPED_PEOPLE = [f"user{n:02}" for n in range(1, 31)]
 ACTIVITIES = {1: "walking", 2: "walking", 3: "walking", 4: "sitting", 5: "standing", 6: "lying"}
 TRANSFERS = {7: "stand_to_sit", 8: "sit_to_stand"}
 # Going between lying and standing may well pass through a chair transfer.
@@ -21,7 +22,7 @@ TO_BODY = np.array([[1, 0, 0], [0, _SIN, -_COS], [0, _COS, _SIN]])
 def load(folder: Path) -> list[Trial]:
     files = files_in(folder, "RawData/acc_exp*_user*.txt")
     labels = np.loadtxt(folder / "RawData" / "labels.txt", dtype=int)
-    roles = assign_roles(file.stem.split("_")[2] for file in files)
+    roles = assign_roles((file.stem.split("_")[2] for file in files), SHIPPED_PEOPLE)
     trials = []
     for file in files:
         _, experiment, person = file.stem.split("_")

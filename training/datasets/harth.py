@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from firmware_bridge.samples import GRAVITY_MPS2, MAX_BRIDGED_S, Chunk, Floats
 from training.datasets.trial import Dataset, Span, Trial, assign_roles, files_in
 
+SHIPPED_PEOPLE = [f"S{n:03}" for n in (9, *range(23, 31), *range(32, 39))]
 COLUMNS = ("timestamp", "back_x", "back_y", "back_z", "thigh_x", "thigh_y", "thigh_z", "label")
 # Shuffling counts as standing, and stairs as walking. Running and cycling are `other`.
 ACTIVITIES = {
@@ -26,7 +27,7 @@ UNSURE_HALF_S = 3.0
 
 def load(folder: Path) -> list[Trial]:
     files = files_in(folder, "S*.csv")
-    roles = assign_roles(file.stem for file in files)
+    roles = assign_roles((file.stem for file in files), SHIPPED_PEOPLE)
     trials = []
     for file in files:
         with file.open() as lines:

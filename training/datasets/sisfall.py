@@ -10,6 +10,10 @@ from training.datasets.sisfall_labels import label_trial
 from training.datasets.trial import Dataset, Trial, assign_roles, files_in
 
 RATE_HZ = 200.0
+SHIPPED_PEOPLE = {
+    "SA": [f"SA{n:02}" for n in range(1, 24) if n not in (3, 11, 17, 22)],
+    "SE": [f"SE{n:02}" for n in range(1, 16) if n not in (4, 12)],
+}
 COUNTS_PER_G = 256.0
 # From the gyroscope's data sheet; the factor in the dataset's Readme reads 14% low.
 COUNTS_PER_DPS = 14.375
@@ -22,8 +26,8 @@ def load(folder: Path) -> list[Trial]:
     people = {file.parent.name for file in files}
     roles = {
         person: role
-        for age_group in ("SA", "SE")
-        for person, role in assign_roles(p for p in people if p.startswith(age_group)).items()
+        for age_group, shipped in SHIPPED_PEOPLE.items()
+        for person, role in assign_roles({p for p in people if p[:2] == age_group}, shipped).items()
     }
     trials = []
     for file in files:

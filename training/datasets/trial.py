@@ -1,6 +1,6 @@
 """The one in-memory form of labelled data."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -118,14 +118,22 @@ class Dataset:
     load: Callable[[Path], list[Trial]]
 
 
-def assign_roles(people: Iterable[str]) -> dict[str, Role]:
-    """Deal people out in name order, so that nobody's results decide their side."""
+def assign_roles(people: Iterable[str], shipped: Collection[str] = ()) -> dict[str, Role]:
+    """Deal people out in name order, so that nobody's results decide their side.
+
+    Those whom the `shipped` models were built with are dealt apart from the rest. A download with
+    more or fewer people then puts nobody whom those models learnt from on the test side.
+    """
     pattern: tuple[Role, ...] = (
         *("train", "test", "train", "choose"),
         *("train", "test", "train", "train"),
         *("choose", "test", "train", "train"),
     )
-    return {name: pattern[i % len(pattern)] for i, name in enumerate(sorted(set(people)))}
+    return {
+        name: pattern[i % len(pattern)]
+        for group in (shipped, set(people).difference(shipped))
+        for i, name in enumerate(sorted(group))
+    }
 
 
 def files_in(folder: Path, pattern: str) -> list[Path]:
