@@ -1,6 +1,5 @@
-"""The frame around the screens: which one is in view, and the link's news for it."""
+"""Which screen is in view, and the link's news for it."""
 
-import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
@@ -10,12 +9,8 @@ from typing import Any
 
 from kivy.clock import Clock
 from kivy.core.window import Window
-from kivy.input import MotionEvent
-from kivy.metrics import dp
-from kivy.uix.boxlayout import BoxLayout
-from kivy.uix.widget import Widget
 
-from companion_app.chrome import TabBar, Toast, invitation_strip, strip
+from companion_app.chrome import Chrome, TabBar
 from companion_app.errands import Errands, OnProblem
 from companion_app.known import Known
 from companion_app.link import Link, Result
@@ -24,19 +19,16 @@ from companion_app.screens.base import STARTLE_S, Screen
 from companion_app.screens.check_in import Invitation
 from companion_app.screens.fall import FallScreen
 from companion_app.theme import theme
-from companion_app.widgets import Slot
 from companion_app.words import NOT_CONFIRMED
 from edge_agent.desk.requests import GetSettings, GetToday, Reply, Request
 from edge_agent.messages.commands import Command
 
 REFRESH_S = 0.25
-TOAST_S = 6.0
-WIDE_DP = 640
 
 
-class Shell(BoxLayout):
+class Shell(Chrome):
     def __init__(self, link: Link, downloads: Path | None = None) -> None:
-        super().__init__(orientation="vertical")
+        super().__init__()
         self.link, self.downloads = link, downloads
         self.preferences = load_preferences(link.folder)
         self.paused = False
@@ -51,18 +43,10 @@ class Shell(BoxLayout):
         self.fall, self.invitation = FallScreen(self), Invitation(self)
         self._fall_is_up = False
         self._disk = ThreadPoolExecutor(1)
-        self._deaf_until_s = 0.0
-        self._strips, self._toast = Slot(gap_dp=0), Slot()
-        self._clear_toast = Clock.create_trigger(lambda _: self._toast.show(list), TOAST_S)
         self._arrange()
         Window.bind(size=lambda *_: self._arrange())
         Clock.schedule_interval(self._pump, 0)
         Clock.schedule_interval(self.follow_status, REFRESH_S)
-
-    @property
-    def wide(self) -> bool:
-        """Whether there is room for two columns, and little height."""
-        return bool(Window.width >= dp(WIDE_DP) and Window.width > Window.height)
 
     @property
     def situation(self) -> dict[str, Any]:
@@ -74,13 +58,9 @@ class Shell(BoxLayout):
         """Whether the status tells how things are now."""
         return self.link.status is not None and not self.link.is_stale
 
-    @property
-    def takes_taps(self) -> bool:
-        return time.monotonic() >= self._deaf_until_s
-
     def show_tab(self, name: str) -> Screen:
         self.tab, self._pages = name, []
-        self._toast.show(list)
+        self.clear_toast()
         self._built_for = {s: look for s, look in self._built_for.items() if s in self._hearers()}
         self._arrange()
         return self._tab_screen()
@@ -88,7 +68,7 @@ class Shell(BoxLayout):
     def push(self, page: Screen) -> None:
         """Show a page over the tabs."""
         self._pages.append(page)
-        self._toast.show(list)
+        self.clear_toast()
         self._arrange()
 
     def close(self, page: Screen) -> None:
@@ -137,11 +117,6 @@ class Shell(BoxLayout):
         """Work that touches the disk, done off this thread."""
         self._errands.follow(self._disk.submit(work), on_reply, self.toast)
 
-    def toast(self, text: str) -> None:
-        self._toast.show(lambda: [Toast(text)])
-        self._clear_toast.cancel()
-        self._clear_toast()
-
     def prefer(self, **changes: Any) -> None:
         self.preferences = replace(self.preferences, **changes)
         self._disk.submit(save_preferences, self.link.folder, self.preferences)
@@ -151,7 +126,7 @@ class Shell(BoxLayout):
         """Nothing that has been erased, or is another agent's, may stay on a screen."""
         self.today = Known(self._errands, GetToday())
         self._tabs.clear()
-        self.fall.forget()
+        self.fall.checks.forget()
         self._arrange()
 
     def start_over(self) -> None:
@@ -164,13 +139,6 @@ class Shell(BoxLayout):
     def set_paused(self, paused: bool) -> None:
         self.paused = paused
         self._arrange()
-
-    def ignore_taps(self, for_s: float) -> None:
-        """A finger that was already on its way must not land on what has just appeared."""
-        self._deaf_until_s = max(self._deaf_until_s, time.monotonic() + for_s)
-
-    def on_touch_down(self, touch: MotionEvent) -> bool:
-        return not self.takes_taps or bool(super().on_touch_down(touch))
 
     def _first_pages(self) -> list[Screen]:
         if self.preferences.set_up or self.link.form == "demo":
@@ -202,7 +170,8 @@ class Shell(BoxLayout):
             screen.rebuild()
             if screen is not self._top():  # it has closed itself, and the next is in place
                 return
-        self._frame(screen)
+        is_tab = screen in self._tabs.values()
+        self.hold(screen, TabBar(self.tab, self.show_tab, self.wide) if is_tab else None)
         before, self._in_view = self._in_view, None if self.paused else screen
         if before is not self._in_view:
             if before:
@@ -210,21 +179,6 @@ class Shell(BoxLayout):
             if self._in_view:
                 self._in_view.enter()
         self.follow_status()
-
-    def _frame(self, screen: Screen) -> None:
-        for part in (screen, self._toast):
-            if part.parent:
-                part.parent.remove_widget(part)
-        for holder in self.children:
-            if isinstance(holder, _Box):
-                holder.empty()
-        self.clear_widgets()
-        tabs = [TabBar(self.tab, self.show_tab, self.wide)] if screen in self._tabs.values() else []
-        middle = _Box("vertical", self._toast, screen)
-        self.add_widget(self._strips)
-        self.add_widget(
-            _Box("horizontal", *tabs, middle) if self.wide else _Box("vertical", middle, *tabs)
-        )
 
     def _pump(self, _: float) -> None:
         for news in self.link.news():
@@ -235,7 +189,7 @@ class Shell(BoxLayout):
         self._errands.collect()
 
     def follow_status(self, *_: object) -> None:
-        if self.fall.follow() or self.fall.is_up != self._fall_is_up:
+        if self.fall.follow() or self.fall.checks.want_the_screen != self._fall_is_up:
             self._hand_over()
             return
         self.invitation.follow(may_open=self._in_view is self._tabs.get("today", False))
@@ -243,41 +197,18 @@ class Shell(BoxLayout):
         lost = self.link.status is not None and self.link.is_stale
         invited = on_a_tab and self.invitation.stands
         demo = self.link.form == "demo" or bool(self.link.status and self.link.status["simulated"])
-        self._strips.show(self._draw_strips, demo, lost, invited, theme.dark, theme.text_scale)
+        self.show_strips(demo, lost, self.invitation.accept if invited else None)
         if self._in_view:
             self._in_view.refresh()
 
     def _hand_over(self) -> None:
         """To a fall, or back from one."""
-        self._fall_is_up = self.fall.is_up
+        self._fall_is_up = self.fall.checks.want_the_screen
         self.ignore_taps(STARTLE_S)
-        self._toast.show(list)
+        self.clear_toast()
         if self._fall_is_up:
             Window.release_all_keyboards()
             if self.paused:
                 Window.restore()
             Window.raise_window()
         self._arrange()
-
-    def _draw_strips(
-        self, demo: bool, lost: bool, invited: bool, *_: object
-    ) -> list[Widget | None]:
-        return [
-            strip("Demo: a simulated wearer", "info", "cool") if demo else None,
-            strip("Out of touch. This may be out of date.", "unlinked", "warm") if lost else None,
-            invitation_strip(self.invitation.accept) if invited else None,
-        ]
-
-
-class _Box(BoxLayout):
-    def __init__(self, orientation: str, *children: Widget) -> None:
-        super().__init__(orientation=orientation)
-        for child in children:
-            self.add_widget(child)
-
-    def empty(self) -> None:
-        """A screen that is out of view must have no way up to the window."""
-        for child in self.children:
-            if isinstance(child, _Box):
-                child.empty()
-        self.clear_widgets()

@@ -4,6 +4,7 @@ from companion_app.widgets.buttons import Button, Choice, IconButton, ListRow, T
 from companion_app.widgets.controls import Stepper, SwitchRow
 from companion_app.widgets.icons import Badge, Icon
 from companion_app.widgets.layout import (
+    Box,
     Card,
     Column,
     Filled,
@@ -11,14 +12,15 @@ from companion_app.widgets.layout import (
     Rule,
     Scroll,
     Slot,
+    detached,
     listed,
     side_by_side,
 )
-from companion_app.widgets.notices import Bar, Hero, Notice, space
+from companion_app.widgets.notices import Bar, Hero, Notice
 from companion_app.widgets.text import Text
 
 __all__ = [
-    "Badge", "Bar", "Button", "Card", "Choice", "Column", "Filled", "Hero", "Icon", "IconButton",
-    "ListRow", "Notice", "Row", "Rule", "Scroll", "Slot", "Stepper", "SwitchRow", "Tappable",
-    "Text", "listed", "side_by_side", "space", "titled",
+    "Badge", "Bar", "Box", "Button", "Card", "Choice", "Column", "Filled", "Hero", "Icon",
+    "IconButton", "ListRow", "Notice", "Row", "Rule", "Scroll", "Slot", "Stepper", "SwitchRow",
+    "Tappable", "Text", "detached", "listed", "side_by_side", "titled",
 ]  # fmt: skip

@@ -84,6 +84,15 @@ class Row(Column):
         child.pos_hint = child.pos_hint or {"center_y": 0.5}
 
 
+class Box(BoxLayout):
+    """It fills the room that it is given, and its children share that."""
+
+    def __init__(self, orientation: str, *children: Widget) -> None:
+        super().__init__(orientation=orientation)
+        for child in children:
+            self.add_widget(child)
+
+
 class Card(Column):
     def __init__(
         self,
@@ -151,6 +160,13 @@ class Rule(Filled):
     def __init__(self) -> None:
         super().__init__(size_hint_y=None, height=1)
         self.paint("line", 0)
+
+
+def detached(widget: Widget) -> Widget:
+    """Ready to be placed again."""
+    if widget.parent:
+        widget.parent.remove_widget(widget)
+    return widget
 
 
 def listed(*rows: Widget | None) -> Card:

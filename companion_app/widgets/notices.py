@@ -4,7 +4,6 @@ from typing import Literal
 
 from kivy.graphics import Color, SmoothRoundedRectangle
 from kivy.metrics import dp
-from kivy.uix.widget import Widget
 
 from companion_app.theme import Colour, theme
 from companion_app.widgets.icons import Badge, Icon
@@ -63,7 +62,3 @@ class Hero(Column):
             Text(text, colour="muted", align="center") if text else None,
             padding_dp=(0, 12),
         )
-
-
-def space(height_dp: float) -> Widget:
-    return Widget(size_hint_y=None, height=dp(height_dp))

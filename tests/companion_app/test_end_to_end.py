@@ -125,7 +125,7 @@ def see_a_fall_through(window, home, carer=None):
         window.tap("I need help")
         window.until(lambda: not window.evaluate("shell.link.waiting"), "call again")
         window.see("Nobody has been reached")
-    window.go("I'm OK", "Take your time")
+    window.say_ok("Take your time")
     assert ("may have had an alert" in window.words()) == bool(carer)
     calls = ["escalated"] * (2 if carer else 1)
     assert [check.state for check in events_in(home, "fall_check")] == ["open", *calls, "ok"]

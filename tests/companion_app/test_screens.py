@@ -1,8 +1,11 @@
 """The awkward moments, which a staged link brings about at will."""
 
+import time
+
 import pytest
 
 from companion_app.preferences import FILE_NAME, Preferences, load_preferences
+from companion_app.second_tap import PAUSE_S, SecondTap
 from tests.companion_app.staged import ADVICE, MARKUP
 from tests.companion_app.tour import PROMPT, as_new, open_staged_app, stage, stage_fall
 from tests.companion_app.window import PANEL
@@ -49,7 +52,7 @@ def test_a_fall_takes_over_the_first_run_and_promises_only_what_is_so(tmp_path):
         stage(window, "link.is_stale = True")
         window.see("cannot tell if anyone knows")
         assert "seconds" not in window.words()
-        window.go("I'm OK", "Sending")
+        window.say_ok("Sending")
         stage(
             window,
             "from companion_app.link import Result",
@@ -65,7 +68,7 @@ def test_a_fall_takes_over_the_first_run_and_promises_only_what_is_so(tmp_path):
         window.see("Your contact has seen the alert")
 
         stage(window, "deliver, link.deliver = link.deliver, list")
-        window.go("I'm OK", "Sending")
+        window.say_ok("Sending")
         stage(window, "link.stage(falls=[])")
         assert "Take your time" not in window.words()
         stage(window, "deliver()")
@@ -107,7 +110,7 @@ def test_a_fall_that_the_app_never_showed_can_be_labelled_or_called_about(window
 
 def test_a_second_fall_raises_the_window_and_takes_no_tap_that_was_on_its_way(window):
     stage_fall(window)
-    x, y = window.middle("I'm OK")
+    x, y = window.middle("I need help")
     stage(window, "link.stage(falls=[])")
     window.see("The check has closed")
     stage(
@@ -122,10 +125,62 @@ def test_a_second_fall_raises_the_window_and_takes_no_tap_that_was_on_its_way(wi
         "shell.ignore_taps(0)",
     )
     window.click(x, y)
-    assert (window.evaluate("up.called"), sent(window, "im_ok")) == (True, [])
+    assert (window.evaluate("up.called"), sent(window, "need_help")) == (True, [])
     stage(window, "shell._deaf_until_s -= 600")
     window.click(x, y)
-    assert [c["fall_id"] for c in sent(window, "im_ok")] == ["f2"]
+    assert [c["fall_id"] for c in sent(window, "need_help")] == ["f2"]
+
+
+def test_no_press_hold_or_rub_says_that_the_wearer_is_ok_and_help_stays_one_tap(window):
+    def after_a_pause(x, y):
+        time.sleep(PAUSE_S)
+        window.click(x, y)
+
+    stage_fall(window)
+    ok, call = window.middle("I'm OK"), window.middle("I need help")
+    window.go("I'm OK", "One more tap")
+    sure = window.middle("Yes, I'm OK")
+    assert (window.middle("I need help"), ok[1] - sure[1] > 140) == (call, True)
+    after_a_pause(*ok)  # the same place again
+    window.see("Are you OK?")
+    after_a_pause(*sure)
+    window.xdotool("mousemove", *ok, "mousedown", 1, "sleep", 1, "mousemove", *sure, "mouseup", 1)
+    window.settle()
+
+    window.go("I'm OK", "One more tap")
+    stage(
+        window,
+        "from kivy.base import EventLoop",
+        "from types import SimpleNamespace",
+        "EventLoop.touches.append(hip := SimpleNamespace(is_touch=True, pos=(9, 600)))",
+    )
+    after_a_pause(*sure)
+    window.see("Something else is touching")
+    stage(window, "EventLoop.touches.remove(hip)")
+    window.click(*call)
+    assert (len(sent(window, "need_help")), sent(window, "im_ok")) == (1, [])
+    window.say_ok("Are you OK?")
+    assert len(sent(window, "im_ok")) == 1
+
+
+def test_the_second_tap_forgives_a_bounce_and_not_a_flurry_or_a_long_wait():
+    def says_ok(*touches):
+        """Each is its time after the first tap, and whether it is on the target."""
+        second = SecondTap()
+        second.expect(0)
+        for at_s, on_target in touches:
+            second.pressed(at_s, on_target=on_target, alone=True)
+            second.lifted(at_s + 0.05)
+            if second.counts(at_s + 0.05):
+                return True
+        return False
+
+    assert says_ok((1, True))
+    assert says_ok((0.1, False), (0.3, False), (12, True))
+    assert says_ok((0.2, True), (1, True))
+    assert not says_ok(*((0.3 * n, n % 2 == 0) for n in range(1, 60)))
+    assert not says_ok((1, False), (2, True))
+    assert not says_ok((25, True))
 
 
 def test_a_slow_call_for_help_outlasts_the_countdown_and_a_full_disk(window):

@@ -124,7 +124,10 @@ def fall(window):
     stage(window, "link.is_stale = False")
     stage_fall(window, escalated=True, reached=True)
     yield "fall-reached"
-    window.tap("I'm OK")
+    window.go("I'm OK", "One more tap")
+    yield "fall-once-more"
+    window.key("Escape")
+    window.say_ok("Your contact has seen")
     stage(window, "link.stage(falls=[])")
     window.see("Take your time")
     yield "fall-closed"

@@ -27,6 +27,7 @@ from tests.programs import needs
 ROOT = Path(__file__).parents[2]
 PHONE, PANEL = (360, 740), (800, 480)
 PATIENCE_S = 60
+SECOND_TAP = "companion_app.second_tap"
 
 
 class Window:
@@ -93,6 +94,13 @@ class Window:
     def go(self, button, to_see):
         self.tap(button)
         self.see(to_see)
+
+    def say_ok(self, to_see):
+        """Both taps of the answer to a fall check."""
+        self.evaluate(f"import {SECOND_TAP} as second\nsecond.WITHIN_S = {PATIENCE_S}\nNone")
+        self.go("I'm OK", "One more tap")
+        time.sleep(self.evaluate("second.PAUSE_S"))
+        self.go("Yes, I'm OK", to_see)
 
     def click(self, x, y):
         self.xdotool("mousemove", round(x), round(y), "mousedown", 1, "sleep", 0.03, "mouseup", 1)

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from kivy.metrics import dp
-from kivy.uix.boxlayout import BoxLayout
 from kivy.uix.widget import Widget
 
 from companion_app.screens.base import Screen
 from companion_app.theme import MARGIN_DP, theme
-from companion_app.widgets import Button, Column, IconButton, Notice, Row, Scroll, Text
+from companion_app.widgets import Box, Button, Column, IconButton, Notice, Row, Scroll, Text
 from edge_agent.messages.commands import Mute, new_id
 
 
@@ -24,18 +23,18 @@ class StagePage(Screen):
         """Only the words scroll: the figure stays in view, and the actions under the thumb."""
         arrow = IconButton("back", "Back", self.shell.back)
         header = Row(arrow, Text(title, "heading"), padding_dp=(MARGIN_DP, 8))
-        stage = BoxLayout(padding=[dp(MARGIN_DP), 0])
-        stage.add_widget(figure)
+        stage = Box("horizontal", figure)
+        stage.padding = [dp(MARGIN_DP), 0]
         self.scroll = Scroll(*body, padding_dp=(MARGIN_DP, 12, MARGIN_DP, 4))
         foot = Column(*actions, gap_dp=8, padding_dp=(MARGIN_DP, 8, MARGIN_DP, 12))
         if self.shell.wide:
             stage.padding = [dp(MARGIN_DP), 0, 0, dp(12)]
-            left, right = _box("vertical", header, stage), _box("vertical", self.scroll, foot)
+            left, right = Box("vertical", header, stage), Box("vertical", self.scroll, foot)
             left.size_hint_x = 0.75 if theme.large_text else 1
-            self.add_widget(_box("horizontal", left, right))
+            self.add_widget(Box("horizontal", left, right))
         else:
             stage.size_hint_y = figure_share * (0.6 if theme.large_text else 1)
-            self.add_widget(_box("vertical", header, stage, self.scroll, foot))
+            self.add_widget(Box("vertical", header, stage, self.scroll, foot))
 
     def silence(self) -> str:
         """Why nothing would be heard, for `explain_silence`."""
@@ -52,10 +51,3 @@ class StagePage(Screen):
             return [Notice("Lissom is keeping quiet just now.", "mute", "warm"), lift]
         words = "Lissom has no earbuds or speaker, so there will be no sound."
         return [Notice(words, "mute")] if why else []
-
-
-def _box(orientation: str, *children: Widget) -> BoxLayout:
-    box = BoxLayout(orientation=orientation)
-    for child in children:
-        box.add_widget(child)
-    return box

@@ -62,8 +62,9 @@ class TodayScreen(Screen):
         self._now.show(self._draw_now, standing(self.link), reminders(self.link), no_sensor)
         self._switches.show(self._draw_switches, self._quiet(), shell.situation.get("bad_day"))
         self._day.show(self._draw_day, today.value, today.problem, shell.in_touch)
-        falls = [(fall.fall_ids, words.moment(fall.seen_t)) for fall in shell.fall.unlabelled()]
-        self._falls.show(self._draw_falls, words.fall_cover(self.link), falls[:MOST_FALLS_LISTED])
+        unlabelled = shell.fall.checks.unlabelled()[:MOST_FALLS_LISTED]
+        falls = [(fall.fall_ids, words.moment(fall.seen_t)) for fall in unlabelled]
+        self._falls.show(self._draw_falls, words.fall_cover(self.link), falls)
 
     def _draw_now(self, word: Word, notes: tuple[Word, ...], no_sensor: bool) -> list[Widget]:
         return [
