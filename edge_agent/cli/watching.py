@@ -64,12 +64,10 @@ def keep_watch(folder: WatchFolder, source: Source, patience: Patience, *, as_js
                 show_live(watcher, stop)
                 return
             _until(lambda: stop.is_set() or _has_tried(watcher.view), HOMES_ANSWER_S)
-            changes = Changes(live=True)
+            changes = Changes(live=True, as_json=as_json)
             while not stop.is_set():
-                for plain, line in changes.since_last(watcher.view):
-                    click.echo(
-                        json.dumps(plain) if as_json else f"{time.strftime('%F %T')}  {line}"
-                    )
+                for line in changes.since_last(watcher.view):
+                    click.echo(line if as_json else f"{time.strftime('%F %T')}  {line}")
                 time.sleep(GLANCE_S)
 
 
@@ -79,8 +77,8 @@ def look_once(folder: WatchFolder, source: Source, *, as_json: bool) -> None:
     if sys.stdout.isatty() and not as_json:
         console.print(draw(view, live=False))
     else:
-        for plain, line in Changes(live=False).since_last(view):
-            click.echo(json.dumps(plain) if as_json else line)
+        for line in Changes(live=False, as_json=as_json).since_last(view):
+            click.echo(line)
         if view.connected and not (view.homes or as_json):
             click.echo(NO_HOMES)
     if not view.connected:

@@ -1,7 +1,8 @@
 """A view as a screenful, as plain lines, and as JSON."""
 
+import json
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from rich.console import Group, RenderableType
@@ -27,7 +28,6 @@ SHORT_REASONS = {
     "flat_battery": "battery flat",
     "not_worn": "not worn",
 }
-_AGES = ("ago_s", "contact_ago_s", "synced_ago_s", "coverage")
 
 
 def draw(view: View, *, live: bool) -> RenderableType:
@@ -67,18 +67,19 @@ def draw(view: View, *, live: bool) -> RenderableType:
 
 
 class Changes:
-    """Gives each part of a view when it is new or has changed, as JSON and as a line of text."""
+    """Gives a line, of text or JSON, for each part of a view that would now read differently."""
 
-    def __init__(self, *, live: bool) -> None:
-        self._live = live
+    def __init__(self, *, live: bool, as_json: bool = False) -> None:
+        self._live, self._as_json = live, as_json
         self._last: dict[object, object] = {}
 
-    def since_last(self, view: View) -> Iterator[tuple[dict[str, Any], str]]:
-        for key, kind, plain, line in self._parts(view):
-            gist = {name: value for name, value in plain.items() if name not in _AGES}
+    def since_last(self, view: View) -> Iterator[str]:
+        parts = zip(self._parts(view), self._parts(_ageless(view)), strict=True)
+        for (key, kind, plain, line), (_, _, plain_gist, line_gist) in parts:
+            gist = plain_gist if self._as_json else line_gist
             if self._last.get((kind, key)) != gist:
                 self._last[kind, key] = gist
-                yield {"kind": kind, "t": view.t} | plain, line
+                yield json.dumps({"kind": kind, "t": view.t} | plain) if self._as_json else line
 
     def _parts(self, view: View) -> Iterator[tuple[object, str, dict[str, Any], str]]:
         link = {"broker": view.broker, "connected": view.connected, "problems": view.problems}
@@ -93,6 +94,12 @@ class Changes:
             if alert.needs_a_person:
                 line += f" Acknowledge it with `lissom watch --acknowledge {alert.number}`."
             yield alert.number, "alert", asdict(alert), line
+
+
+def _ageless(view: View) -> View:
+    """Without what changes merely as time passes."""
+    homes = [replace(h, contact_ago_s=None, synced_ago_s=None, coverage=None) for h in view.homes]
+    return replace(view, homes=homes, alerts=[replace(alert, ago_s=0) for alert in view.alerts])
 
 
 def _link(view: View) -> str:
