@@ -12,7 +12,7 @@ NOT_RUNNING = (
 )
 
 
-@click.command()
+@click.command(short_help="Make a study's keys, and its broker's configuration.")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @click.option(
     "--host",

@@ -7,7 +7,7 @@ import click
 from edge_agent.cli.options import chosen_home, home_option
 
 
-@click.command()
+@click.command(short_help="Teach Lissom how the sensors are worn.")
 @home_option()
 def calibrate(home: Path | None) -> None:
     """Teach Lissom how the sensors are worn: stand still, then lean forward and come up.

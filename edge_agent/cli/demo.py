@@ -8,7 +8,7 @@ import click
 from edge_agent.cli.options import home_option
 
 
-@click.command()
+@click.command(short_help="Watch and hear a simulated wearer's two-minute morning.")
 @click.option("--fast", is_flag=True, help="Do not wait for the clock, or play the sound.")
 @home_option("Where to leave the data, report.html and sound.wav. Default: a temporary folder.")
 def demo(fast: bool, home: Path | None) -> None:

@@ -16,7 +16,7 @@ COLOURS = {"ok": "green", "warning": "yellow", "failure": "red"}
 MARGIN = len("failure  bluetooth  ")
 
 
-@click.command()
+@click.command(short_help="Check everything, and say how to mend what is amiss.")
 @home_option()
 @click.option(
     "--broker",

@@ -23,7 +23,7 @@ USES = {
 }
 
 
-@click.command()
+@click.command(short_help="Issue, list or revoke a study's pairing files.")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @click.argument("role", required=False, type=click.Choice(list(USES), case_sensitive=False))
 @click.option("--id", "home_id", metavar="ID", help="Issue this home's pairing again.")

@@ -9,7 +9,7 @@ import click
 from edge_agent.cli.options import chosen_home, home_option
 
 
-@click.command()
+@click.command(short_help="Give the stored events as JSON Lines or CSV tables.")
 @click.option(
     "--format",
     "form",

@@ -10,7 +10,7 @@ from edge_agent.cli.options import chosen_home, home_option
 DATE = click.DateTime(["%Y-%m-%d"])
 
 
-@click.command()
+@click.command(short_help="Erase a home, or some days of it, for good.")
 @click.option("--all", "everything", is_flag=True, help="Erase everything made so far.")
 @click.option("--from", "first", type=DATE, metavar="DATE", help="The first day, as 2026-03-01.")
 @click.option("--to", "last", type=DATE, metavar="DATE", help="The last day. It is erased too.")

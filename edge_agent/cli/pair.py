@@ -7,7 +7,7 @@ import click
 from edge_agent.cli.options import chosen_home, home_option
 
 
-@click.command()
+@click.command(short_help="Join this home to a study.")
 @click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
 @home_option()
 @click.option(
@@ -34,21 +34,18 @@ def pair(file: Path | None, home: Path | None, remove: bool) -> None:
 
 def _install(file: Path, home: Path) -> None:
     from edge_agent.live.control import ask_status
-    from edge_agent.store.database import exists
     from edge_agent.store.folder import PAIRING
-    from edge_agent.store.identity import read_roles
-    from edge_agent.store.personal import personal_cards
+    from edge_agent.store.personal import lost_by_pairing
     from edge_agent.sync.consent import SIGNAL_STAYS, WHAT_FOLLOWS, WHAT_LEAVES
     from edge_agent.sync.pairing import install_pairing, load_pairing
 
     pairing = load_pairing(file, "home")
-    # A home that was never paired takes a new id, and its personal models name the old one.
-    lost = personal_cards(home) if exists(home) and not read_roles(home) else set()
+    lost = lost_by_pairing(home)
     install_pairing(home, pairing, running=bool(ask_status(home)))
     click.echo(f"Paired with the study at {pairing.access.host}, as home {pairing.home_id}.")
     if lost:
         click.echo(
-            f"Its personal models ({', '.join(sorted(task for task, _ in lost))}) were for its old "
+            f"Its personal models ({', '.join(lost)}) were for its old "
             "id, and are removed. To learn them again, run `lissom-lab personalise`."
         )
     click.echo("From now on these leave this device, encrypted, under that id and not a name:")

@@ -15,7 +15,14 @@ if TYPE_CHECKING:
     from models_onnx.card import Task
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-TASK = click.Choice(["activity", "injury_risk", "protective", "pain"], case_sensitive=False)
+
+
+class _TaskChoice(click.Choice[str]):
+    def normalize_choice(self, choice: str, ctx: click.Context | None) -> str:
+        return choice.lower().replace("-", "_")
+
+
+TASK = _TaskChoice(["activity", "injury_risk", "protective", "pain"])
 
 
 def _sending_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -36,7 +43,7 @@ def _sending_options(command: Callable[..., None]) -> Callable[..., None]:
     return to(to_all(new(wait(broker_options(command)))))
 
 
-@click.group()
+@click.group(short_help="Send a plan or a model to a study's homes.")
 def publish() -> None:
     """Send a signed plan or model to a study's homes, or take a model back.
 
@@ -63,7 +70,7 @@ def publish_plan(file: Path, **options: Any) -> None:
     send("plan", plan=text, **options)
 
 
-@publish.command("model")
+@publish.command("model", short_help="Send a model, by its card.")
 @click.argument("card", type=FILE)
 @_sending_options
 def publish_model(card: Path, **options: Any) -> None:
@@ -79,7 +86,7 @@ def publish_model(card: Path, **options: Any) -> None:
     send(task, model=model, **options)
 
 
-@publish.command("rollback")
+@publish.command("rollback", short_help="Take back the last model published for a task.")
 @click.argument("task", type=TASK)
 @_sending_options
 def publish_rollback(task: "Task", **options: Any) -> None:
@@ -92,7 +99,7 @@ def publish_rollback(task: "Task", **options: Any) -> None:
     send(task, **options)
 
 
-@click.command()
+@click.command(short_help="Return this home to its previous model.")
 @click.argument("task", type=TASK)
 @home_option()
 def rollback(task: "Task", home: Path | None) -> None:

@@ -13,7 +13,7 @@ from edge_agent.cli.options import (
 )
 
 
-@click.command()
+@click.command(short_help="Monitor the wearer, until Ctrl-C.")
 @click.option(
     "--sensor",
     "sensors",

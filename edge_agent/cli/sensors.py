@@ -7,7 +7,7 @@ import click
 from edge_agent.cli.options import chosen_home, home_option, json_option
 
 
-@click.command()
+@click.command(short_help="List, scan for, add or remove sensors.")
 @click.argument(
     "action",
     type=click.Choice(["list", "scan", "add", "remove"]),

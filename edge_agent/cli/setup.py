@@ -7,7 +7,7 @@ import click
 from edge_agent.cli.options import chosen_home, home_option
 
 
-@click.command()
+@click.command(short_help="Start here: find and calibrate sensors, and test the sound.")
 @home_option()
 def setup(home: Path | None) -> None:
     """Find the sensors, say where each is worn, calibrate them and test the sound.

@@ -13,7 +13,10 @@ if TYPE_CHECKING:
 FAULT = re.compile(r"(?P<name>[\w-]+)(=(?P<value>[^@]+))?@(?P<at>\d*\.?\d+)(@(?P<address>.+))?")
 
 
-@click.command(context_settings={"allow_interspersed_args": False})
+@click.command(
+    context_settings={"allow_interspersed_args": False},
+    short_help="Run a command with virtual Bluetooth sensors in range.",
+)
 @click.option(
     "--device",
     "makes",

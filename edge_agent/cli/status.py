@@ -7,7 +7,7 @@ import click
 from edge_agent.cli.options import chosen_home, home_option, json_option
 
 
-@click.command()
+@click.command(short_help="Say whether Lissom is monitoring, and how each sensor is.")
 @json_option("Print the status as one line of JSON.")
 @home_option()
 def status(as_json: bool, home: Path | None) -> None:

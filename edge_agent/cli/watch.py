@@ -16,7 +16,7 @@ SPAN = NumberRange(0, 10_000, min_open=True)
 THE_ONLY_ONE = 0
 
 
-@click.command()
+@click.command(short_help="For a carer: show the homes, and pass on their alerts.")
 @broker_options
 @home_option("Where this watch keeps its files, under watch/. Default: this user's data folder.")
 @click.option("--once", is_flag=True, help="Show the homes and end. Nobody is notified.")
@@ -93,7 +93,7 @@ def watch(
         watching.keep_watch(folder, source, patience, as_json=as_json)
 
 
-@click.command("test-alert")
+@click.command("test-alert", short_help="Send the carers a test alert.")
 @broker_options
 @home_option()
 @click.option(

@@ -57,7 +57,7 @@ def ok(false_alarm: bool, home: Path | None) -> None:
     (wearer_talk.false_alarm if false_alarm else wearer_talk.im_ok)(chosen_home(home))
 
 
-@click.command()
+@click.command(short_help='Say whether "more careful than your usual" was right.')
 @click.argument("really", type=click.Choice(["yes", "no"], case_sensitive=False), metavar="yes|no")
 @home_option()
 def careful(really: str, home: Path | None) -> None:
@@ -117,7 +117,7 @@ def bad_day(off: bool, home: Path | None) -> None:
     wearer_talk.bad_day(chosen_home(home), on=not off)
 
 
-@click.command()
+@click.command(short_help="Play music that follows how you move.")
 @click.argument("minutes", type=MINUTES, default=10)
 @home_option()
 def music(minutes: int, home: Path | None) -> None:

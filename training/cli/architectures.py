@@ -5,7 +5,7 @@ import json
 import click
 
 
-@click.command()
+@click.command(short_help="List the architectures that can be compared.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
 def architectures(as_json: bool) -> None:
     """List the architectures, with their parameters at the published input size.

@@ -14,7 +14,7 @@ _AXES = {"side": ("Forward", "Height"), "front": ("Left", "Height"), "above": ("
 _MAPS = ("position", "velocity_mps", "acceleration_mps2", "jerk_mps3")
 
 
-@click.command()
+@click.command(short_help="Map where the body went, and how it moved there.")
 @click.option(
     "--seen-from", type=click.Choice([*_AXES]), default="side", help="The plane. Default: side."
 )

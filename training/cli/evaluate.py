@@ -13,7 +13,7 @@ from training.cli.study_options import StudyChoice, cutting_options, study_optio
 FOR_SHIPPED_MODELS = ("data", "models", "update_cards")
 
 
-@click.command()
+@click.command(short_help="Compare architectures, or score the shipped models.")
 @study_options()
 @cutting_options
 @click.option(

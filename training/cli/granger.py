@@ -9,7 +9,7 @@ from training.cli.analysis_options import Results, Source, analysis_command
 _SHOWN = ("cause", "effect", "strength", "p", "significant", "order")
 
 
-@click.command()
+@click.command(short_help="Test which series help to predict which.")
 @click.option("--series", metavar="NAME,...", help="Only these columns, limbs or joints.")
 @click.option("--pairwise", is_flag=True, help="Model each pair alone, not given all the others.")
 @click.option(

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from training.skeleton.drawing import Viewpoint
 
 
-@click.command()
+@click.command(short_help="Find the joint from which a movement spreads.")
 @click.option(
     "--feature",
     type=click.Choice(["speed", "acceleration", "energy", "momentum"]),

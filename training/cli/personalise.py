@@ -17,7 +17,7 @@ TITLES = {"pain": "Pain level", "injury_risk": "Fall threshold", "protective": "
 WAIT_S = 30
 
 
-@click.command()
+@click.command(short_help="Learn one wearer's pain level and thresholds.")
 @home_option()
 @broker_options
 @click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")

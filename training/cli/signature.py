@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from training.analysis.signature import Signature
 
 
-@click.command()
+@click.command(short_help="Compare people's ways of moving, or a home's weeks.")
 @split_option
 @click.option(
     "--sections",

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from training.analysis.output import Output
 
 
-@click.command()
+@click.command(short_help="Compare movement with labels, a model or a brain.")
 @cutting_options
 @split_option
 @click.option("--each", is_flag=True, help="Keep a study's repetitions apart, not averaged.")

@@ -8,7 +8,7 @@ import click
 from training.cli.options import FOLDER
 
 
-@click.command()
+@click.command(short_help="Score the tilt filter against motion capture.")
 @click.option("--data", type=FOLDER, required=True, help="Holds broad, or a .tar.xz of it.")
 def tilt(data: Path) -> None:
     """Print the RMS error of tilt against motion capture, in degrees, as JSON.

@@ -9,7 +9,7 @@ from training.cli.options import FOLDER, choose_option, effort_option, refuse, s
 from training.cli.study_options import CuttingChoice, StudyChoice, cutting_options, study_options
 
 
-@click.command()
+@click.command(short_help="Train a model for homes, or rebuild the shipped ones.")
 @study_options()
 @cutting_options
 @click.option(
