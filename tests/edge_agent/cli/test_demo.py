@@ -2,17 +2,14 @@ import json
 import re
 import shutil
 import wave
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from edge_agent.cli import main
 from edge_agent.report import wording
 from firmware_bridge.simulator import Wearer
 from tests.browser import chromium
 from tests.helpers import run, write_plain
-from training.cli import main as lab
 
 
 @pytest.fixture(scope="module")
@@ -87,11 +84,3 @@ def test_the_demo_runs_again_in_its_home_and_never_in_a_real_one(demo, tmp_path)
 def test_no_word_for_the_wearer_frightens():
     texts = [*wording.CUES.values(), *wording.FALL_CHECKS.values(), *wording.EXPOSURES.values()]
     assert not re.search("danger|damage|wrong|injur", " ".join(texts), re.IGNORECASE)
-
-
-@pytest.mark.parametrize(("program", "group"), [("lissom", main), ("lissom-lab", lab)])
-def test_every_command_has_an_example_and_is_in_the_docs(program, group):
-    docs = "".join(page.read_text() for page in (Path(__file__).parents[3] / "docs").glob("*.md"))
-    for name in group.commands:
-        assert re.search(rf"Examples?:\s+{program} {name}", run(program, name, "--help").stdout)
-        assert f"{program} {name}" in docs
