@@ -12,6 +12,7 @@ from edge_agent.report import wording
 from edge_agent.report.terminal import console, plain_table, printable
 from edge_agent.settings.schema import make_title
 from edge_agent.store.database import exists, snapshot
+from edge_agent.store.state import read_part
 
 
 def print_status(home: Path, *, as_json: bool) -> None:
@@ -34,8 +35,7 @@ def _check_left_open(home: Path) -> bool:
     if not exists(home):
         return False
     with snapshot(home) as db:
-        saved = db.execute("SELECT json FROM state WHERE part = 'fall_checks'").fetchone()
-    return bool(saved and json.loads(saved[0]))
+        return bool(read_part(db, "fall_checks"))
 
 
 def _print_running(status: Message) -> None:

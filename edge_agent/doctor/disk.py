@@ -11,8 +11,8 @@ from pathlib import Path
 
 from edge_agent.doctor.finding import Finding, Result
 from edge_agent.store import database
-from edge_agent.store.errors import DamagedError
 from edge_agent.store.folder import DATABASE, LOG
+from edge_agent.store.integrity import check_pages
 
 FULL_MB = 50
 LOW_MB = 1000  # a week of signal from a fast sensor, and months of events
@@ -57,8 +57,7 @@ def _verify_database(home: Path) -> None:
     had_log = (home / LOG).exists()
     try:
         with database.snapshot(home) as db:
-            if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-                raise DamagedError(home)
+            check_pages(db, home)
     finally:
         if not had_log and (home / LOG).exists():
             _drop_empty_log(home)

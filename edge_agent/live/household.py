@@ -48,6 +48,7 @@ class Household:
         self._alerts_someone = False
         self._refused: tuple[Pairing, str] | None = None
         self._open = ExitStack()
+        self._needs_check = not at_rest  # "I'm OK" must not wait for years of pages
         self._doses_told: Doses | None = None
 
     def __enter__(self) -> Self:
@@ -89,7 +90,8 @@ class Household:
                     self.home,
                     origin="simulated" if self.simulated else "live",
                     keep_signal_days=self.settings.storage.keep_signal_days,
-                    check_whole=not self._at_rest,  # "I'm OK" must not wait for years of pages
+                    check_whole=self._needs_check,
+                    in_background=not self._at_rest,
                 )
             )
             models = Models.load(self.home / "models")  # an erasure may have just removed one
@@ -112,6 +114,7 @@ class Household:
 
     def close(self) -> None:
         self._open.close()
+        self._needs_check = self.store.needs_check
 
     def refresh(self, *, alerts_someone: bool) -> None:
         self._pairing.refresh()

@@ -31,7 +31,7 @@ from edge_agent.monitor import Output
 from edge_agent.settings import SensorSettings
 from edge_agent.sound import Outputs
 from edge_agent.store.exchange import Tombstone
-from edge_agent.store.forgetting import forget
+from edge_agent.store.forgetting import begin_forgetting
 from edge_agent.sync.access import choose_access
 from firmware_bridge.errors import LissomError
 from firmware_bridge.sources import Source
@@ -81,6 +81,7 @@ class LiveAgent:
         self.intake = Intake(self._household, sensors, self._cannot_wait.set, sources)
         self._commands: deque[Command] = deque()
         self._erasures: dict[str, Tombstone] = {}
+        self._being_erased: list[str] = []  # the ids of those that the store is at work on
         self._catching_up: list[str] = []  # tokens, until the next chores
         self._being_saved: dict[str, asyncio.Event] = {}
         self._noticeboard, self._model_swap = Noticeboard(), ModelSwap(self._household.home)
@@ -107,9 +108,10 @@ class LiveAgent:
 
     async def run_until(self, stop: asyncio.Event) -> None:
         tick_due_s = chores_due_s = time.monotonic()
-        while not stop.is_set():
+        while not stop.is_set() or self._household.store.is_erasing:
             self._cannot_wait.clear()
             self._take_in()
+            self._acknowledge_erasures()
             if (now_s := time.monotonic()) >= tick_due_s:
                 self._publish(self.intake.tick(late_s=now_s - tick_due_s))
                 tick_due_s = math.inf
@@ -194,23 +196,25 @@ class LiveAgent:
         self._publish(household.agent.record(self._model_swap.step(household.monitor, now_s)))
         sound = household.settings.sound
         self.outputs.volume, self.outputs.earbuds = sound.volume, sound.earbuds
-        if (self._erasures or household.awaits_new_id) and self.intake.may_interrupt():
+        is_busy = self._being_erased or household.store.is_erasing
+        wants_reopening = (self._erasures or household.awaits_new_id) and not is_busy
+        if wants_reopening and self.intake.may_interrupt():
             await self._reopen()
         await self._follow_pairing()
         self._tell_status()
 
     async def _reopen(self) -> None:
-        """Samples wait meanwhile. The new monitor starts from what is left in the store."""
+        """Samples wait meanwhile. The new monitor starts at once from what erasing will leave."""
         household = self._household
         self._publish(household.agent.finish())
         household.close()
-        tombstones = list(self._erasures.values())
-        for tombstone in tombstones:
-            erasing = asyncio.create_task(asyncio.to_thread(forget, household.home, tombstone))
-            while not (await asyncio.wait([erasing], timeout=CHORES_EVERY_S))[0]:
-                systemd.notify("WATCHDOG=1")
-                self._tell_status()
-            if error := erasing.exception():
+        being_erased = list(self._erasures)
+        for tombstone_id in being_erased:
+            try:
+                await asyncio.to_thread(
+                    begin_forgetting, household.home, self._erasures[tombstone_id]
+                )
+            except Exception as error:
                 log.warning("An erasure failed: %s", error)
         household.open()
         if self._outside:
@@ -218,8 +222,11 @@ class LiveAgent:
         self._noticeboard, self._model_swap = Noticeboard(), ModelSwap(household.home)
         self._record([started(self.intake.now_s())])
         self._tell_status()
-        for tombstone in tombstones:
-            self._control.tell({"acknowledged": self._erasures.pop(tombstone.id).id})
+        self._being_erased = being_erased
+
+    def _acknowledge_erasures(self) -> None:
+        while self._being_erased and not self._household.store.is_erasing:
+            self._control.tell({"acknowledged": self._erasures.pop(self._being_erased.pop()).id})
 
     async def _follow_pairing(self) -> None:
         household = self._household
@@ -243,6 +250,7 @@ class LiveAgent:
         try:
             last_words = await self.intake.close()
             self._take_in()
+            self._acknowledge_erasures()
             self._record(last_words)
         finally:
             self._publish(self._household.agent.finish(self.intake.now_s()))

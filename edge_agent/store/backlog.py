@@ -36,6 +36,10 @@ class Backlog:
     def __bool__(self) -> bool:
         return bool(self.blocks or self._ordinary or self._never_dropped)
 
+    @property
+    def kinds_never_dropped(self) -> set[str]:
+        return {row.kind for row in self._never_dropped}
+
     def add_event(self, row: EventRow) -> None:
         if row.kind in COMMITTED_AT_ONCE or row.kind == Storage.kind:
             self._never_dropped.append(row)

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -37,10 +37,10 @@ def cut(chunks: Sequence[Chunk]) -> Iterator[tuple[Placement, Floats]]:
     """Each sensor's samples in as few tables as can be, none crossing into another minute."""
     by_sensor = sorted((chunk for chunk in chunks if len(chunk)), key=lambda c: c.placement)
     for (placement, _), alike in groupby(by_sensor, lambda c: (c.placement, c.gyr_radps is None)):
-        table = np.concatenate([to_table(chunk) for chunk in alike])
-        breaks = np.flatnonzero(_breaks(table[:-1, 0], table[1:, 0]))
-        for part in np.split(table, breaks + 1):
-            yield placement, part
+        table = to_table(*alike)
+        breaks = _breaks(table[:-1, 0], table[1:, 0])
+        for first, last in pairwise([0, *(np.flatnonzero(breaks) + 1).tolist(), len(table)]):
+            yield placement, table[first:last]
 
 
 def merge_fresh(db: Database, *, stream: int, running_s: float, limit: int) -> bool:

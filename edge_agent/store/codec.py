@@ -11,10 +11,15 @@ STEPS_PER_UNIT = np.array([100_000, 100, 100, 100, 1000, 1000, 1000])
 MISSING = -(2**62)
 
 
-def to_table(chunk: Chunk) -> Floats:
+def to_table(*chunks: Chunk) -> Floats:
     """A row a sample, rounded as it will be stored: time, acceleration and any rotation."""
-    gyroscope = [] if chunk.gyr_radps is None else [chunk.gyr_radps]
-    table = np.column_stack([chunk.time_s, chunk.acc_mps2, *gyroscope])
+    table = np.empty((sum(map(len, chunks)), 4 if chunks[0].gyr_radps is None else 7))
+    end = 0
+    for chunk in chunks:
+        rows = table[end : (end := end + len(chunk))]
+        rows[:, 0], rows[:, 1:4] = chunk.time_s, chunk.acc_mps2
+        if chunk.gyr_radps is not None:
+            rows[:, 4:] = chunk.gyr_radps
     scale = STEPS_PER_UNIT[: table.shape[1]]
     return np.asarray(np.rint(table * scale) / scale)
 
@@ -26,8 +31,8 @@ def to_chunk(placement: Placement, table: Floats) -> Chunk:
 
 def encode(table: Floats) -> bytes:
     steps = np.rint(table * STEPS_PER_UNIT[: table.shape[1]])
-    whole = np.where(np.abs(steps) < -MISSING, steps, MISSING).astype(np.int64)
-    changes = np.diff(whole, axis=0, prepend=0)
+    changes = np.where(np.abs(steps) < -MISSING, steps, MISSING).astype(np.int64)
+    changes[1:] = changes[1:] - changes[:-1]
     # With the sign in the lowest bit, small changes leave the upper bytes zero.
     zigzag = ((changes << 1) ^ (changes >> 63)).astype("<i8", order="C")
     planes = zigzag.view(np.uint8).reshape(*table.shape, 8).transpose()

@@ -1,6 +1,5 @@
 """Carrying out an erasure, in steps that can each be taken again after a kill."""
 
-import json
 import sqlite3
 from collections.abc import Iterator
 from datetime import tzinfo
@@ -15,8 +14,9 @@ from edge_agent.store.errors import result_code
 from edge_agent.store.exchange import Stream, Tombstone
 from edge_agent.store.folder import CASELOAD, MADE_FROM_DATA
 from edge_agent.store.personal import erases, remove_personal_models
+from edge_agent.store.state import read_state, replace_state
 from edge_agent.store.streams import WORN, read_streams
-from edge_agent.store.tombstones import Stage, stored_tombstones
+from edge_agent.store.tombstones import Stage, not_carried_out, stored_tombstones
 from edge_agent.store.zones import home_zone
 from edge_agent.unlearning import unlearn
 
@@ -46,19 +46,28 @@ def spans(db: Database, table: str, tombstone: Tombstone) -> Iterator[Span]:
         yield streams[stream], number, t, end, trusted
 
 
+def has_unfinished_erasures(db: Database) -> bool:
+    return any(stored.stage != "wiped" for stored in stored_tombstones(db))
+
+
+def remove_what_was_made(db: Database, home: Path, tombstone: Tombstone) -> None:
+    """The pages, sound and models that lie beside the database."""
+    for name in MADE_FROM_DATA:
+        (home / name).unlink(missing_ok=True)
+    remove_personal_models(home, partial(erases, tombstone))
+    if "collected" in roles(db):
+        (home.resolve().parent / CASELOAD).unlink(missing_ok=True)
+
+
 def finish_erasures(db: Database, home: Path) -> bool:
     """Takes every erasure as far as it can go. True if no byte of what they cover is left."""
-    if not db.execute("SELECT 1 FROM tombstones WHERE stage != 'wiped'").fetchone():
+    if not has_unfinished_erasures(db):
         return True
-    for stored in stored_tombstones(db, "recorded"):
-        for name in MADE_FROM_DATA:
-            (home / name).unlink(missing_ok=True)
-        remove_personal_models(home, partial(erases, stored.tombstone))
-        if "collected" in roles(db):
-            (home.resolve().parent / CASELOAD).unlink(missing_ok=True)
+    for tombstone in not_carried_out(db):
+        remove_what_was_made(db, home, tombstone)
         with transaction(db):
-            _delete(db, stored.tombstone)
-            _advance(db, [stored.tombstone], "recorded", "deleted")
+            _delete(db, tombstone)
+            _advance(db, [tombstone], "recorded", "deleted")
     compacted = _compact(db)
     return empty_log(db) and compacted
 
@@ -72,13 +81,11 @@ def empty_log(db: Database) -> bool:
     return not busy
 
 
-def state_after(state: dict[str, str], tombstone: Tombstone, zone: tzinfo) -> dict[str, str]:
-    """The parts of the saved state, as JSON, less what the erased data taught."""
-    parts: dict[str, Any] = {part: json.loads(text) for part, text in state.items()}
-    kept = unlearn(
-        parts, tombstone.start_s, tombstone.end_s, undated=tombstone.undated, time_zone=zone
+def state_after(state: dict[str, Any], tombstone: Tombstone, zone: tzinfo) -> dict[str, Any]:
+    """The saved state, less what the erased data taught."""
+    return unlearn(
+        state, tombstone.start_s, tombstone.end_s, undated=tombstone.undated, time_zone=zone
     )
-    return {part: json.dumps(value, separators=(",", ":")) for part, value in kept.items()}
 
 
 def _delete(db: Database, tombstone: Tombstone) -> None:
@@ -93,9 +100,7 @@ def _delete(db: Database, tombstone: Tombstone) -> None:
     for stream in read_streams(db).values():
         if stream.origin == "recording" and tombstone.covers(stream, 0, 0, False):
             db.execute("UPDATE streams SET source = NULL WHERE number = ?", (stream.number,))
-    state = state_after(dict(db.execute("SELECT part, json FROM state")), tombstone, zone)
-    db.execute("DELETE FROM state")
-    db.conn.executemany("INSERT INTO state VALUES (?, ?)", state.items())
+    replace_state(db, state_after(read_state(db), tombstone, zone))
 
 
 def _compact(db: Database) -> bool:

@@ -2,23 +2,31 @@
 
 import secrets
 import time
-from collections.abc import Collection
-from contextlib import ExitStack, closing
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from sqlite_utils import Database
+
 from edge_agent.store import database
-from edge_agent.store.erasing import finish_erasures, spans
+from edge_agent.store.erasing import finish_erasures, remove_what_was_made, spans
 from edge_agent.store.errors import explained
 from edge_agent.store.exchange import Tombstone
 from edge_agent.store.folder import claim
 from edge_agent.store.identity import adopt_home_id
-from edge_agent.store.tombstones import StoredTombstone, record_tombstone, stored_tombstones
+from edge_agent.store.tombstones import (
+    StoredTombstone,
+    not_carried_out,
+    record_tombstone,
+    stored_tombstones,
+)
 from edge_agent.store.vetting import check_tombstone
 
 __all__ = [
     "Extent",
     "adopt_home_id",
+    "begin_forgetting",
     "confirm_tombstones",
     "forget",
     "measure",
@@ -91,6 +99,19 @@ def forget(home: Path, tombstone: Tombstone) -> bool:
         ValueError: The tombstone is malformed.
         StoreError: The home is in use or cannot be written to.
     """
+    with _recorded(home, tombstone) as db:
+        return finish_erasures(db, home)
+
+
+def begin_forgetting(home: Path, tombstone: Tombstone) -> None:
+    """The quick part of `forget`, which leaves the database's rows to the next `Store`."""
+    with _recorded(home, tombstone) as db:
+        for each in not_carried_out(db):
+            remove_what_was_made(db, home, each)
+
+
+@contextmanager
+def _recorded(home: Path, tombstone: Tombstone) -> Iterator[Database]:
     check_tombstone(tombstone)
     with database.snapshot(home) as db:
         collected = "collected" in database.roles(db)
@@ -99,7 +120,7 @@ def forget(home: Path, tombstone: Tombstone) -> bool:
             stack.enter_context(closing(claim(home)))
         db = stack.enter_context(database.open_for_writing(home, database.PATIENT_MS))
         record_tombstone(db, tombstone)
-        return finish_erasures(db, home)
+        yield db
 
 
 def read_erasures(home: Path) -> list[StoredTombstone]:

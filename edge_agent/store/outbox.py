@@ -15,7 +15,7 @@ from edge_agent.store.database import snapshot
 from edge_agent.store.exchange import Holdings, Record, SignalBlock, Stream, Tombstone, signal_key
 from edge_agent.store.ranges import Range, gaps
 from edge_agent.store.streams import as_sent, read_streams
-from edge_agent.store.tombstones import stored_tombstones
+from edge_agent.store.tombstones import not_carried_out, stored_tombstones
 from edge_agent.store.vetting import check_block, check_record
 from firmware_bridge.samples import PLACEMENTS
 
@@ -91,7 +91,7 @@ class Outbox:
     def _records(
         self, db: Database, wanted: Iterator[tuple[Stream, Range]]
     ) -> Generator[tuple[Stream, Record], None, None]:
-        undone = _undone(db)
+        undone = not_carried_out(db)
         query = f"SELECT sequence, kind, t, clock_trusted, json {_IN_GAP} ORDER BY sequence"
         for stream, gap in wanted:
             for sequence, kind, t, trusted, text in db.execute(query, (stream.number, *gap)):
@@ -105,7 +105,7 @@ class Outbox:
                     yield stream, record
 
     def _blocks(self, db: Database, held: Holdings) -> Generator[SignalBlock, None, None]:
-        undone = _undone(db)
+        undone = not_carried_out(db)
         for stream in read_streams(db).values():
             for block in _blocks_not_held(db, stream, held):
                 try:
@@ -130,11 +130,6 @@ def _whole_characters(text: str) -> str:
     plain = json.loads(text)
     mended = json.loads(json.dumps(plain, ensure_ascii=False).encode(errors="replace"))
     return text if mended == plain else json.dumps(mended)
-
-
-def _undone(db: Database) -> list[Tombstone]:
-    """Erasures that were cut short before their rows had gone."""
-    return [stored.tombstone for stored in stored_tombstones(db, "recorded")]
 
 
 def _gaps(db: Database, held: Holdings) -> Iterator[tuple[Stream, Range]]:

@@ -21,6 +21,7 @@ from edge_agent.store.errors import NewerReleaseError
 from edge_agent.store.folder import DATABASE, OWN_FILES
 from edge_agent.store.reading import understood_now
 from edge_agent.store.schema import NEWER, migrations
+from edge_agent.store.state import read_part
 from edge_agent.store.streams import WORN
 from edge_agent.store.zones import home_zone, stated_zone
 from firmware_bridge.errors import LissomError
@@ -54,8 +55,7 @@ class Queries:
 
     def open_spells(self) -> list[Activity]:
         """What the agent has monitored and has yet to make an event of. A copy has none."""
-        saved = self._db.execute("SELECT json FROM state WHERE part = 'unreported'").fetchone()
-        events = map(event_from_json, json.loads(saved[0]) if saved else ())
+        events = map(event_from_json, read_part(self._db, "unreported") or ())
         within = (event for event in events if self._since_s <= event.t <= self._until_s)
         return [event for event in within if isinstance(event, Activity)]
 

@@ -1,14 +1,16 @@
 """How old raw signal is, and what becomes of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 
 import numpy as np
 from sqlite_utils import Database
 
+from edge_agent.messages.events import Answer, Fall
 from edge_agent.store.schema import Origin
 from firmware_bridge.samples import MAX_BRIDGED_S, Floats, Placement
 
 DAY_S = 86_400
+KEPT_AROUND = (Fall.kind, Answer.kind)
 KEPT_AROUND_S = 60
 # A fall is stored a few seconds after its impact.
 REPORTING_LAG_S = 10
@@ -18,7 +20,8 @@ MIN_KEEP_S = 300
 MAX_OVERDUE_S = 90 * DAY_S
 
 _EXPIRED = """
-    SELECT signal.rowid FROM signal CROSS JOIN streams ON streams.number = stream
+    SELECT signal.rowid, stream, origin = 'live', start_s, end_s, signal.running_s
+    FROM signal CROSS JOIN streams ON streams.number = stream
     WHERE kept = 0 AND (
         origin = :origin AND signal.running_s < :running_s - :keep_s
         OR :utc_s - stored_utc_s - :keep_s BETWEEN 0 AND :max_overdue_s
@@ -26,21 +29,13 @@ _EXPIRED = """
     LIMIT :limit
 """
 
-# Nearness is judged by the samples' clock and, as that may jump when live, by running time too.
-_KEEP_IF_NEAR_AN_EVENT = """
-    UPDATE signal SET kept = 1 WHERE rowid = :rowid AND EXISTS (
-        WITH live AS (SELECT number FROM streams WHERE origin = 'live')
-        SELECT 1 FROM events WHERE kind IN ('fall', 'answer') AND (
-            events.stream = signal.stream OR events.stream IN live AND signal.stream IN live
-        ) AND (
-            (events.stream = signal.stream OR clock_trusted)
-            AND t BETWEEN start_s - :around_s AND end_s + :around_s
-            OR events.stream IN live AND events.running_s BETWEEN
-                signal.running_s - (end_s - start_s) - :around_s - :lag_s
-                AND signal.running_s + :around_s + :lag_s
-        )
-    )
+_MARKS = """
+    SELECT stream, origin = 'live', t, clock_trusted, events.running_s
+    FROM events CROSS JOIN streams ON streams.number = stream WHERE kind IN (?, ?)
 """
+_MARK = np.dtype(
+    [("stream", int), ("live", bool), ("t", float), ("trusted", bool), ("running_s", float)]
+)
 
 
 class RunningTime:
@@ -58,7 +53,8 @@ class RunningTime:
 
     def count(self, placement: Placement, time_s: Floats) -> float:
         """Takes in a sensor's next sample times, and gives the running time at the last."""
-        steps_s = np.diff(time_s, prepend=self._last_sample_s.get(placement, time_s[0]))
+        before_s = np.concatenate([[self._last_sample_s.get(placement, time_s[0])], time_s[:-1]])
+        steps_s = time_s - before_s
         unbroken_s = float(steps_s[(steps_s > 0) & (steps_s <= MAX_BRIDGED_S)].sum())
         self._signal_s[placement] = self._signal_s.get(placement, 0.0) + unbroken_s
         self._last_sample_s[placement] = time_s[-1]
@@ -80,21 +76,48 @@ def running_time_so_far_s(db: Database, origin: Origin) -> float:
     return max(float(seconds or 0) for seconds in db.execute(query, (origin,)).fetchone())
 
 
-def prune(
-    db: Database, *, origin: Origin, running_s: float, utc_s: float | None, days: float, limit: int
+class Pruner:
+    """Deletes expired blocks, or keeps them for good."""
+
+    def __init__(self, origin: Origin) -> None:
+        self._origin = origin
+        self._marks: np.ndarray | None = None  # every fall and answer, read when first needed
+
+    def notice(self, kinds: Set[str]) -> None:
+        """Events of these kinds have been stored."""
+        if not kinds.isdisjoint(KEPT_AROUND):
+            self._marks = None
+
+    def prune(
+        self, db: Database, *, running_s: float, utc_s: float | None, days: float, limit: int
+    ) -> bool:
+        """True if more may have expired."""
+        values = {
+            "origin": self._origin,
+            "running_s": running_s,
+            "utc_s": utc_s,
+            "keep_s": max(days * DAY_S, MIN_KEEP_S),
+            "max_overdue_s": MAX_OVERDUE_S,
+            "limit": limit,
+        }
+        expired = db.execute(_EXPIRED, values).fetchall()
+        for rowid, *block in expired:
+            if self._marks is None:
+                self._marks = np.fromiter(db.execute(_MARKS, KEPT_AROUND), _MARK)
+            if _is_near(self._marks, *block):
+                db.execute("UPDATE signal SET kept = 1 WHERE rowid = ?", (rowid,))
+            else:
+                db.execute("DELETE FROM signal WHERE rowid = ?", (rowid,))
+        return len(expired) == limit
+
+
+def _is_near(
+    marks: np.ndarray, stream: int, live: bool, start_s: float, end_s: float, running_s: float
 ) -> bool:
-    """Deletes expired blocks, or keeps them for good. True if more may have expired."""
-    values = {
-        "origin": origin,
-        "running_s": running_s,
-        "utc_s": utc_s,
-        "keep_s": max(days * DAY_S, MIN_KEEP_S),
-        "max_overdue_s": MAX_OVERDUE_S,
-        "around_s": KEPT_AROUND_S,
-        "lag_s": REPORTING_LAG_S,
-        "limit": limit,
-    }
-    expired = db.execute(_EXPIRED, values).fetchall()
-    db.conn.executemany(_KEEP_IF_NEAR_AN_EVENT, [values | {"rowid": row[0]} for row in expired])
-    db.conn.executemany("DELETE FROM signal WHERE rowid = ? AND kept = 0", expired)
-    return len(expired) == limit
+    """Judged by the samples' clock and, as that may jump when live, by running time too."""
+    both_live = marks["live"] & bool(live)
+    same_clock = (marks["stream"] == stream) | (both_live & marks["trusted"])
+    by_clock = (start_s - KEPT_AROUND_S <= marks["t"]) & (marks["t"] <= end_s + KEPT_AROUND_S)
+    reach_s, later_s = KEPT_AROUND_S + REPORTING_LAG_S, marks["running_s"] - running_s
+    by_running_time = (start_s - end_s - reach_s <= later_s) & (later_s <= reach_s)
+    return bool(((same_clock & by_clock) | (both_live & by_running_time)).any())

@@ -29,6 +29,11 @@ def stored_tombstones(db: Database, stage: Stage | None = None) -> list[StoredTo
     ]
 
 
+def not_carried_out(db: Database) -> list[Tombstone]:
+    """Erasures whose rows are still there, being under way or cut short."""
+    return [stored.tombstone for stored in stored_tombstones(db, "recorded")]
+
+
 def record_tombstone(db: Database, tombstone: Tombstone) -> None:
     db.execute(
         "INSERT INTO tombstones VALUES (NULL, ?, ?, 'recorded', 0) ON CONFLICT DO NOTHING",

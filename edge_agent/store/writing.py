@@ -1,12 +1,10 @@
 """The one writer of a home."""
 
-import json
 import math
 import secrets
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -16,27 +14,26 @@ from sqlite_utils import Database
 
 from edge_agent.messages.events import Event, Storage, event_to_json, is_urgent
 from edge_agent.store import database
+from edge_agent.store.access import WriteAccess
 from edge_agent.store.backlog import COMMITTED_AT_ONCE, Backlog, EventRow
 from edge_agent.store.blocks import BLOCK_S, Block, cut, merge_fresh
 from edge_agent.store.codec import encode
-from edge_agent.store.erasing import empty_log, finish_erasures, state_after
-from edge_agent.store.errors import DamagedError, DiskError, StoreError, explain
+from edge_agent.store.erasing import state_after
+from edge_agent.store.errors import DamagedError, DiskError, StoreError, explain, explained
 from edge_agent.store.exchange import Record, Stream
-from edge_agent.store.folder import claim
-from edge_agent.store.retention import RunningTime, prune, running_time_so_far_s
+from edge_agent.store.retention import Pruner, RunningTime, running_time_so_far_s
 from edge_agent.store.schema import Origin
+from edge_agent.store.state import SavedState, read_state, to_json
 from edge_agent.store.streams import as_sent, find_stream, insert_stream
-from edge_agent.store.tombstones import stored_tombstones
+from edge_agent.store.tombstones import not_carried_out, stored_tombstones
 from edge_agent.store.zones import home_zone
 from firmware_bridge.samples import Chunk
 
-COMMIT_EVERY_S = 0.5
+COMMIT_EVERY_S = 0.4  # so that one is due at each resting step of the live agent
 RETRY_EVERY_S = 5.0
 # Upkeep shares a commit with live data, so it does only so much at a time.
 MERGED_AT_ONCE = 2000
 PRUNED_AT_ONCE = 32
-
-_to_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class Store:
@@ -45,6 +42,9 @@ class Store:
     Args:
         source: The file as typed, for a recording.
         check_whole: Read every page for damage first. Otherwise only what is used is checked.
+        in_background: Do not wait for the jobs that grow with the home. A large one is checked
+            while it is written to, and `commit` reports damage. An unfinished erasure goes on
+            behind, and nothing is written while `is_erasing`.
         clock: Monotonic seconds.
         wall_clock: UTC seconds, believed only while `add` says so.
 
@@ -61,6 +61,7 @@ class Store:
         source: str | None = None,
         keep_signal_days: float = 7,
         check_whole: bool = True,
+        in_background: bool = False,
         clock: Callable[[], float] = time.monotonic,
         wall_clock: Callable[[], float] = time.time,
     ) -> None:
@@ -68,7 +69,6 @@ class Store:
         self.home_id = secrets.token_hex(8)
         self.stream = secrets.token_hex(8)
         self._origin = origin
-        self._check_whole = check_whole
         # A file's name need not be valid Unicode, but SQLite's text must.
         source = source and source.encode(errors="replace").decode()
         self._stream = Stream(self.stream, origin, source, number=1)
@@ -85,20 +85,24 @@ class Store:
         self._backlog = Backlog()
         self._sequences = count(1)
         self._block_numbers = count(1)
-        self._saved_state: dict[str, str] = {}
-        self._changed_state: dict[str, str] = {}
+        self._state = SavedState()
 
-        self._lock: sqlite3.Connection | None = None
-        self._db: Database | None = None
+        self._access = WriteAccess(
+            home,
+            load=self._load,
+            create=lambda: database.create(home, self.home_id, simulated=origin == "simulated"),
+            check_whole=check_whole,
+            in_background=in_background,
+        )
+        self._pruner = Pruner(origin)
         self._failure: StoreError | None = None
-        self._wiped = True
         self._commit_at_s = clock() + COMMIT_EVERY_S
         self._retry_at_s = -math.inf
         self._upkeep_at_running_s = -math.inf
         try:
             self._open()
         except BaseException:
-            self._release()
+            self._access.release()
             raise
 
     def __enter__(self) -> Self:
@@ -108,9 +112,10 @@ class Store:
         """Writes what is left, with one last try if the disk has been failing."""
         self._retry_at_s = -math.inf
         try:
+            self._access.wait_for_erasure()
             self.commit({})
         finally:
-            self._release()
+            self._access.release()
 
     def add(
         self, events: Iterable[Event], chunks: Iterable[Chunk] = (), *, clock_trusted: bool = False
@@ -125,16 +130,25 @@ class Store:
 
     @property
     def commit_due(self) -> bool:
-        """Half a second has passed, or an answer or an urgent event is waiting."""
+        """It is time, or an answer or an urgent event is waiting."""
         return self._clock() >= self._commit_at_s
 
     @property
     def all_saved(self) -> bool:
         """Nothing is waiting to reach the disk. Acknowledge an answer only once this is true."""
-        return not (self._backlog or self._chunks or self._changed_state)
+        return not (self._backlog or self._chunks or self._state.has_changed)
+
+    @property
+    def is_erasing(self) -> bool:
+        return self._access.is_erasing
+
+    @property
+    def needs_check(self) -> bool:
+        """A check of every page was asked for, and has not passed yet."""
+        return self._access.needs_check
 
     def saved_state(self) -> dict[str, Any]:
-        return {part: json.loads(text) for part, text in self._saved_state.items()}
+        return self._state.saved()
 
     def commit(self, state: Mapping[str, Any]) -> list[Event]:
         """Writes all that is buffered and the changed parts of `state` in one transaction.
@@ -146,52 +160,39 @@ class Store:
         """
         self._commit_at_s = self._clock() + COMMIT_EVERY_S
         self._queue_chunks()
-        latest = self._changed_state | {part: _to_json(value) for part, value in state.items()}
-        self._changed_state = {
-            part: text
-            for part, text in latest.items()
-            if part in self._changed_state or text != self._saved_state.get(part)
-        }
-        notices = self._try_to_resume() if self._failure else []
-        if not self._failure and (not self.all_saved or self._upkeep_due):
-            self._failure = self._try_to_write()
-            if isinstance(self._failure, DiskError):
-                # Failing closed the database, which empties the log and may have made room.
-                self._failure = self._try_to_write()
-            if self._failure:
-                notices.append(self._notice(recording=False, reason=str(self._failure)))
+        self._state.update(state)
+        notices = [] if self.is_erasing else self._save()
         self._backlog.trim()
         return notices
 
     def _open(self) -> None:
-        failure = self._try_to_write()
-        if failure and not isinstance(failure, DiskError):
-            raise failure
-        # The first commit will meet the same trouble and report it. The saved state is needed now.
-        if failure and not self._lock and database.exists(self.home):
-            self._load()
+        try:
+            with explained(self.home):
+                self._access.lock()
+            if not self.is_erasing and (failure := self._try_to_write()):
+                raise failure
+        except DiskError:
+            # The first commit will meet the same trouble and report it. The state is needed now.
+            if not self._access.is_locked:
+                self._access.look()
 
-    def _load(self) -> None:
-        """Read-only, so that a home which is refused is not changed."""
-        with database.snapshot(self.home) as db:
-            if self._check_whole and db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-                raise DamagedError(self.home)
-            [(self.home_id,)] = db.execute("SELECT id FROM home")
-            database.require_sort(db, self.home, simulated=self._origin == "simulated")
-            self._saved_state = dict(db.execute("SELECT part, json FROM state"))
-            self.saved_state()  # the integrity check does not look inside values
-            for stored in stored_tombstones(db, "recorded"):
-                self._saved_state = state_after(self._saved_state, stored.tombstone, home_zone(db))
-            after = tuple(sorted(stored.tombstone.id for stored in stored_tombstones(db)))
-            [(latest,)] = db.execute("SELECT max(number) FROM streams")
-            self._stream = replace(self._stream, after=after, number=(latest or 0) + 1)
-            self._running = RunningTime(self._clock, running_time_so_far_s(db, self._origin))
+    def _load(self, db: Database) -> None:
+        [(self.home_id,)] = db.execute("SELECT id FROM home")
+        database.require_sort(db, self.home, simulated=self._origin == "simulated")
+        state = read_state(db)
+        for tombstone in not_carried_out(db):
+            state = state_after(state, tombstone, home_zone(db))
+        self._state.found(state)
+        after = tuple(sorted(stored.tombstone.id for stored in stored_tombstones(db)))
+        [(latest,)] = db.execute("SELECT max(number) FROM streams")
+        self._stream = replace(self._stream, after=after, number=(latest or 0) + 1)
+        self._running = RunningTime(self._clock, running_time_so_far_s(db, self._origin))
 
     def _queue(self, event: Event) -> None:
         if not math.isfinite(event.t):
             raise ValueError(f"An event needs a finite time: {event}")
         self._latest_t = max(self._latest_t, event.t)
-        text = _to_json(event_to_json(event))
+        text = to_json(event_to_json(event))
         trusted, running_s = bool(self._clock_trusted), self._running.now_s
         row = EventRow(next(self._sequences), event.kind, float(event.t), trusted, running_s, text)
         self._backlog.add_event(row)
@@ -224,6 +225,17 @@ class Store:
         self._queue(notice)
         return notice
 
+    def _save(self) -> list[Event]:
+        notices = self._try_to_resume() if self._failure else []
+        if not self._failure and (not self.all_saved or self._upkeep_due):
+            self._failure = self._try_to_write()
+            if isinstance(self._failure, DiskError):
+                # Failing closed the database, which empties the log and may have made room.
+                self._failure = self._try_to_write()
+            if self._failure:
+                notices.append(self._notice(recording=False, reason=str(self._failure)))
+        return notices
+
     def _try_to_resume(self) -> list[Event]:
         if isinstance(self._failure, DamagedError) or self._clock() < self._retry_at_s:
             return []
@@ -238,22 +250,19 @@ class Store:
         try:
             self._write()
         except (OSError, sqlite3.Error, StoreError) as error:
-            self._disconnect()
+            self._access.disconnect()
             self._retry_at_s = self._clock() + RETRY_EVERY_S
             return explain(error, self.home)
         self._backlog = Backlog()
-        self._saved_state |= self._changed_state
-        self._changed_state = {}
+        self._state.committed()
         return None
 
     def _write(self) -> None:
         # After a failure the backlog may be on disk already. Merging would hide that.
-        upkeep = self._upkeep_due and self._db is not None
-        if not (db := self._db):
-            db = self._db = self._connect()
-            self._wiped = finish_erasures(db, self.home)
-        elif upkeep and not self._wiped:
-            self._wiped = empty_log(db)
+        upkeep = self._upkeep_due and self._access.is_connected
+        db = self._access.connection()
+        if upkeep:
+            self._access.finish_wiping()
         running_s = self._running.now_s
         with database.transaction(db):
             stream = find_stream(db, self.stream) or insert_stream(
@@ -263,11 +272,11 @@ class Store:
                 limit = MERGED_AT_ONCE + len(self._backlog.blocks)
                 more = merge_fresh(db, stream=stream, running_s=running_s, limit=limit)
             self._backlog.insert(db, stream)
-            db.conn.executemany("REPLACE INTO state VALUES (?, ?)", self._changed_state.items())
+            self._state.insert(db)
+            self._pruner.notice(self._backlog.kinds_never_dropped)
             if upkeep:
-                more |= prune(
+                more |= self._pruner.prune(
                     db,
-                    origin=self._origin,
                     running_s=running_s,
                     utc_s=self._trusted_utc_s(),
                     days=self.keep_signal_days,
@@ -279,26 +288,3 @@ class Store:
     @property
     def _upkeep_due(self) -> bool:
         return self._running.now_s >= self._upkeep_at_running_s
-
-    def _connect(self) -> Database:
-        if not self._lock:
-            with ExitStack() as on_failure:
-                lock = on_failure.enter_context(closing(claim(self.home)))
-                if database.exists(self.home):
-                    self._load()
-                on_failure.pop_all()
-            self._lock = lock
-        if not database.exists(self.home):
-            database.create(self.home, self.home_id, simulated=self._origin == "simulated")
-        return database.open_for_writing(self.home)
-
-    def _disconnect(self) -> None:
-        if self._db:
-            self._db.close()
-        self._db = None
-
-    def _release(self) -> None:
-        self._disconnect()
-        if self._lock:
-            self._lock.close()
-        self._lock = None

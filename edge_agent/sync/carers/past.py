@@ -6,7 +6,8 @@ from pathlib import Path
 
 from edge_agent.messages.events import Event, event_from_json
 from edge_agent.store.database import snapshot
-from edge_agent.store.streams import WORN
+from edge_agent.store.streams import WORN, read_streams
+from edge_agent.store.tombstones import not_carried_out
 
 DAY_S = 86_400.0
 FALLS_KEPT_S = 7 * DAY_S
@@ -23,14 +24,23 @@ def read_past(home: Path, now_s: float) -> Past:
     """Time counts as monitored where there is a spell of activity, as it does in a report."""
     with snapshot(home) as db:
         spells = db.execute(
-            f"""SELECT t, json_extract(json, '$.end') FROM events
+            f"""SELECT stream, clock_trusted, t, json_extract(json, '$.end') FROM events
                 WHERE kind = 'activity' AND t BETWEEN ? AND ? AND {WORN}""",
             [now_s - DAY_S - LONGEST_SPELL_S, now_s],
         ).fetchall()
         of_falls = db.execute(
-            f"""SELECT json FROM events INDEXED BY events_by_kind_and_time
+            f"""SELECT stream, clock_trusted, t, t, json
+                FROM events INDEXED BY events_by_kind_and_time
                 WHERE kind IN ('fall_check', 'reached') AND t > ? AND {WORN}
                 ORDER BY stream, sequence""",
             [now_s - FALLS_KEPT_S],
         ).fetchall()
-    return Past(spells, [event_from_json(json.loads(text)) for (text,) in of_falls])
+        streams, erasures = read_streams(db), not_carried_out(db)
+
+    def stays(stream: int, clock_trusted: bool, t: float, end: float) -> bool:
+        return not any(each.covers(streams[stream], t, end, clock_trusted) for each in erasures)
+
+    return Past(
+        [spell[2:] for spell in spells if stays(*spell)],
+        [event_from_json(json.loads(text)) for *span, text in of_falls if stays(*span)],
+    )

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from edge_agent.messages.events import Answer, Cue, Fall, FallCheck
-from edge_agent.store import Store, backlog, read_events, read_signal
+from edge_agent.store import Store, backlog, database, read_events, read_signal
 
 URGENT = [Fall(1.0, 2.0, 0.9, "m"), FallCheck(2.0, "f", "open"), Answer(3.0, None, 1, 2, 3, "")]
 
@@ -151,19 +151,19 @@ def test_the_backlog_gives_up_signal_then_old_events(home, clock, noise, monkeyp
         assert f"lost meanwhile: {cue_count - len(kept)}." in resumed.reason
 
 
-def test_a_commit_that_fails_but_lands_is_not_stored_twice(home, clock, noise):
+def test_a_commit_that_fails_but_lands_is_not_stored_twice(home, clock, noise, monkeypatch):
+    @contextmanager
+    def failing_sync(db):
+        monkeypatch.undo()
+        with database.transaction(db):
+            yield
+        raise sqlite3.OperationalError("disk I/O error")
+
     with Store(home, origin="live", clock=clock) as store:
-        atomic = store._db.atomic
-
-        @contextmanager
-        def failing_sync():
-            with atomic():
-                yield
-            raise sqlite3.OperationalError("disk I/O error")
-
-        store._db.atomic = failing_sync
+        monkeypatch.setattr(database, "transaction", failing_sync)
         store.add(URGENT, [noise(0, 200)])
         store.commit({})
+    assert database.transaction is not failing_sync
     assert events_in(home) == URGENT
     times = np.concatenate([chunk.time_s for chunk in read_signal(home, "lower_back")])
     np.testing.assert_allclose(times, np.arange(4000) / 20)

@@ -67,5 +67,5 @@ def test_real_signal_takes_under_seven_bytes_a_sample(home, real_data):
             store.add([], [whole[first : first + 25]])
             store.commit({})
         query = "SELECT sum(length(samples)) / sum(end_s - start_s) / 50 FROM signal"
-        [(bytes_a_sample,)] = store._db.execute(query)
+        [(bytes_a_sample,)] = store._access.connection().execute(query)
     assert bytes_a_sample < 7

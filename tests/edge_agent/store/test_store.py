@@ -49,12 +49,12 @@ def test_order_and_ids_survive_a_jumping_clock_and_a_restart(home):
     assert events_in(home, []) == []
 
 
-def test_a_commit_is_due_after_half_a_second(home, clock):
+def test_a_commit_is_due_within_half_a_second(home, clock):
     with Store(home, origin="live", clock=clock) as store:
         store.add(cues(1.0))
-        clock.now_s = 0.49
+        clock.now_s = 0.39
         assert not store.commit_due
-        clock.now_s = 0.5
+        clock.now_s = 0.4
         assert store.commit_due
         assert (store.all_saved, events_in(home)) == (False, [])
         assert store.commit({}) == []
@@ -89,8 +89,8 @@ def test_state_survives_a_restart_and_only_changed_parts_are_written(home, clock
 
 def test_the_log_is_synced_at_every_commit(home):
     with Store(home, origin="live") as store:
-        assert store._db.journal_mode == "wal"
-        assert store._db.execute("PRAGMA synchronous").fetchone() == (2,)
+        assert store._access.connection().journal_mode == "wal"
+        assert store._access.connection().execute("PRAGMA synchronous").fetchone() == (2,)
 
 
 @pytest.mark.parametrize(

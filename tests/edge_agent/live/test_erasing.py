@@ -1,0 +1,38 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from edge_agent.cli import forget_talk
+from edge_agent.live.attach import in_background
+from edge_agent.live.control import ask_status
+from edge_agent.live.runner import LiveAgent
+from edge_agent.settings import SensorSettings, save_sensors
+from edge_agent.store import erasing
+from edge_agent.store.forgetting import read_erasures
+from tests.companion_app.link.users import FallingPhone
+from tests.edge_agent.store.sides import T0, files_holding, live, note
+from tests.helpers import events_in, wait_for
+
+
+def test_a_fall_is_noticed_while_the_database_is_being_rewritten(tmp_path, monkeypatch):
+    live(tmp_path, [note(T0, "private")])
+    begun, go_on, compact = threading.Event(), threading.Event(), erasing._compact
+    monkeypatch.setattr(
+        erasing, "_compact", lambda db: begun.set() or (go_on.wait() and compact(db))
+    )
+    phone = SensorSettings(address="phone", make="phone", placement="lower_back")
+    agent = LiveAgent(tmp_path, sources=[FallingPhone()], needs_sensors=False)
+    with in_background(agent), ThreadPoolExecutor() as pool:
+        try:
+            command = pool.submit(
+                forget_talk.erase, tmp_path, forget_talk.EVERYTHING, ask=False, wait_s=0
+            )
+            wait_for(begun.is_set)
+            save_sensors(tmp_path, [phone])
+            wait_for(lambda: ask_status(tmp_path)["situation"]["falls"])
+            assert not command.done()
+        finally:
+            go_on.set()
+        command.result()
+        assert read_erasures(tmp_path)[0].stage == "wiped"
+        wait_for(lambda: events_in(tmp_path, "fall"))
+    assert files_holding(tmp_path, b"private") == []
