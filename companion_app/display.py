@@ -21,7 +21,6 @@ ENVIRONMENT = {
     "KIVY_CLIPBOARD": "android,sdl2",
 }
 CONFIGURATION = {
-    ("input", "mouse"): "mouse,disable_multitouch",
     ("kivy", "exit_on_escape"): "0",
     ("graphics", "multisamples"): "0",  # shapes smooth their own edges, at far less cost
     ("graphics", "minimum_width"): "320",
@@ -37,14 +36,21 @@ def open_window() -> Any:
 
     if platform == "linux":  # or SDL would fall back on a window that nobody can see
         os.environ.setdefault("SDL_VIDEODRIVER", "x11,wayland,kmsdrm")
-    for (section, option), value in CONFIGURATION.items():
-        Config.set(section, option, value)
-    # SDL reports touches itself. Kivy's own reader of touch devices would report each again.
-    Config.remove_option("input", "%(name)s")
-    for side, size_px in zip(("width", "height"), SIZE_PX, strict=True):
-        Config.set("graphics", side, os.environ.get(f"KCFG_GRAPHICS_{side.upper()}", size_px))
+    configure(Config, platform)
     from kivy.core.window import Window
 
     if Window is None:
         raise LissomError(NO_DISPLAY)
     return Window
+
+
+def configure(config: Any, platform: str) -> None:
+    for (section, option), value in CONFIGURATION.items():
+        config.set(section, option, value)
+    # On Android SDL also reports each finger as a mouse, so every tap would act twice.
+    if platform != "android":
+        config.set("input", "mouse", "mouse,disable_multitouch")
+    # SDL reports touches itself. Kivy's own reader of touch devices would report each again.
+    config.remove_option("input", "%(name)s")
+    for side, size_px in zip(("width", "height"), SIZE_PX, strict=True):
+        config.set("graphics", side, os.environ.get(f"KCFG_GRAPHICS_{side.upper()}", size_px))
