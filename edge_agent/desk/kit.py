@@ -24,6 +24,7 @@ from edge_agent.settings.plan_file import limit_prompts
 from edge_agent.settings.schema import gives_motion, make_title
 from edge_agent.store import StoreError
 from edge_agent.store.folder import PAIRING
+from edge_agent.store.personal import lost_by_pairing
 from edge_agent.sync.access import Access
 from edge_agent.sync.pairing import home_pairing, install_pairing, parse_pairing
 from firmware_bridge.devices import MAKES
@@ -47,7 +48,7 @@ def home_settings(host: Host) -> HomeSettings:
         keep_signal_days=settings.storage.keep_signal_days,
         stored=privacy.stored(settings),
         seen_by=privacy.leaving(settings) if study else privacy.NOTHING_LEAVES,
-        if_paired=privacy.leaving(settings),
+        if_paired=(*privacy.unlearnt(lost_by_pairing(host.home)), *privacy.leaving(settings)),
     )
 
 

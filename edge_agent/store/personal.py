@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from edge_agent.store.database import snapshot
+from edge_agent.store.database import exists, roles, snapshot
 from edge_agent.store.exchange import Tombstone
 from edge_agent.store.folder import LEDGER, MODELS, turn_at_models
 from edge_agent.store.tombstones import stored_tombstones
@@ -46,6 +46,15 @@ def personal_cards(home: Path) -> set[tuple[str, bytes]]:
     with turn_at_models(home):
         cards = {(path.stem, path.read_bytes()) for path in (home / MODELS).glob("*.json")}
     return {(task, text) for task, text in cards if MARK in text}
+
+
+def lost_by_pairing(home: Path) -> list[str]:
+    """Their tasks. A home that was never paired takes a new id, and they name the old one."""
+    tasks = sorted(task for task, _ in personal_cards(home)) if exists(home) else []
+    if not tasks:
+        return []
+    with snapshot(home) as db:
+        return [] if roles(db) else tasks
 
 
 def remove_personal_models(home: Path, unwanted: Callable[["Personal"], bool]) -> None:
