@@ -9,6 +9,7 @@ from edge_agent.report import wording
 
 LOW_BATTERY_PERCENT = 20
 KEEP_A_PHONE = "Keep a phone near you."
+ASK_FOR_HELP = "Please ask whoever set Lissom up to have a look."
 NOT_CONFIRMED = "Lissom did not confirm that. Please try again."
 
 

@@ -3,13 +3,13 @@
 import time
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, suppress
-from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
 import click
 
 from edge_agent.cli.options import sensors_are_virtual
+from edge_agent.desk.cued import last_cued
 from edge_agent.live.at_rest import AtRest, reached
 from edge_agent.live.control import Connection, Message, ask_status, connect
 from edge_agent.messages.commands import (
@@ -28,15 +28,13 @@ from edge_agent.messages.commands import (
     SetBadDay,
     new_id,
 )
-from edge_agent.messages.events import QUESTIONS, Cue, FallCheck, Movement, movement_id
+from edge_agent.messages.events import QUESTIONS, FallCheck, movement_id
 from edge_agent.report import wording
 from edge_agent.report.terminal import console, printable
 from edge_agent.store import read_events
 from edge_agent.store.database import exists
-from edge_agent.store.queries import querying
 from firmware_bridge.errors import LissomError
 
-CUE_RECALLED_S = 86_400.0
 HELP_WITHIN_S = 3600.0  # of a fall whose check has closed
 
 
@@ -97,7 +95,7 @@ def false_alarm(home: Path) -> None:
 
 
 def careful(home: Path, *, really: bool) -> None:
-    if not (movement := _last_cued(home)):
+    if not (movement := last_cued(home, time.time()) if exists(home) else None):
         raise LissomError("Lissom has not said “more careful than your usual” in the last day.")
     _tell(home, LabelGuarding(new_id(), movement_id(movement.t), really))
     what = f"{wording.MOVEMENTS[movement.label].lower()} at {wording.time_of_day(movement.t)}"
@@ -179,18 +177,6 @@ def _lately_closed(home: Path, status: Message) -> list[str]:
     if fall_id := status.get("closed_fall"):
         return [fall_id]
     return [c.fall_id for c in _checks(home)[-1:] if c.t > time.time() - HELP_WITHIN_S]
-
-
-def _last_cued(home: Path) -> Movement | None:
-    """A cue is stored straight after the movement that brought it."""
-    if not exists(home):
-        return None
-    with querying(home, time.time() - CUE_RECALLED_S) as queries:
-        events = [timed.event for timed in queries.events(Movement.kind, Cue.kind)]
-    for before, cue in reversed(list(pairwise(events))):
-        if isinstance(before, Movement) and isinstance(cue, Cue) and cue.reason == "guarded":
-            return before
-    return None
 
 
 def _agent(home: Path) -> AbstractContextManager[Connection | AtRest]:

@@ -11,16 +11,25 @@ import numpy as np
 from edge_agent.coaching.clock import ONE_DAY, day_at
 from edge_agent.coaching.load import Tally, Usual
 from edge_agent.coaching.plan import Dose
+from edge_agent.desk.cued import is_labelled, last_cued
 from edge_agent.desk.host import Outlook
 from edge_agent.desk.requests import (
     FALLS_RECALLED_S,
     ClosedFall,
+    CuedMovement,
     PlannedExercise,
     Today,
     TrendDay,
     Trends,
 )
-from edge_agent.messages.events import QUESTIONS, Answer, Exercise, FallCheck, FallLabel
+from edge_agent.messages.events import (
+    QUESTIONS,
+    Answer,
+    Exercise,
+    FallCheck,
+    FallLabel,
+    movement_id,
+)
 from edge_agent.report.falls import CLOSINGS, incidents
 from edge_agent.report.practice import bad_days
 from edge_agent.report.record import Record
@@ -54,6 +63,7 @@ def today(home: Path, outlook: Outlook) -> Today:
         urgent_care=plan.urgent_care,
         answers=sum(isinstance(event, Answer) for event in events),
         unlabelled_falls=_unlabelled_falls(home, outlook.now_s),
+        unlabelled_cue=_unlabelled_cue(home, outlook.now_s),
     )
 
 
@@ -86,6 +96,12 @@ def _unlabelled_falls(home: Path, now_s: float) -> tuple[ClosedFall, ...]:
         for fall_id, steps in reversed(checks.items())
         if steps[0].state == "open" and steps[-1].state in CLOSINGS
     )
+
+
+def _unlabelled_cue(home: Path, now_s: float) -> CuedMovement | None:
+    if not (movement := last_cued(home, now_s)) or is_labelled(home, movement):
+        return None
+    return CuedMovement(movement_id(movement.t), movement.t, movement.label)
 
 
 def _planned(dose: Dose, sessions: list[Exercise]) -> PlannedExercise:

@@ -45,6 +45,15 @@ class ClosedFall:
 
 
 @dataclass(frozen=True)
+class CuedMovement:
+    """One that Lissom called more careful than usual."""
+
+    movement_id: str
+    t: float
+    label: MovementLabel
+
+
+@dataclass(frozen=True)
 class Today:
     date: str
     monitored_s: float
@@ -56,6 +65,7 @@ class Today:
     urgent_care: str
     answers: int = 0  # check-ins so far
     unlabelled_falls: tuple[ClosedFall, ...] = ()  # of the last week, the latest first
+    unlabelled_cue: CuedMovement | None = None  # the last, if that was within a day
 
 
 @dataclass(frozen=True)
@@ -190,7 +200,7 @@ class HomeSettings:
     keep_signal_days: float
     stored: tuple[str, ...]  # sentences on what is stored
     seen_by: tuple[str, ...]  # sentences on who sees it now
-    if_paired: tuple[str, ...]  # sentences on what would leave after pairing
+    if_paired: tuple[str, ...]  # sentences on what pairing would share and remove
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,11 @@ class Noticeboard:
         advice = self._advice if self._advice and now_s < self._advice.t + ADVICE_SHOWN_S else None
         closing = self._closing
         closed = closing.fall_id if closing and now_s < closing.t + CLOSED_FALL_SHOWN_S else None
-        problems = [self._storage_problem, intake.radio.problem, *household.problems]
+        problems = {
+            "storage": [self._storage_problem],
+            "sensors": [intake.radio.problem],
+            "files": household.problems,
+        }
         return {
             "t": now_s,
             "monitoring": monitor.absence is None,
@@ -52,6 +56,7 @@ class Noticeboard:
             "sound": {"output": outputs.name, "private": outputs.private},
             "clock_trusted": household.agent.clock_trusted,
             "simulated": household.simulated,
-            "problems": [*filter(None, problems)],
+            "problems": [problem for some in problems.values() for problem in some if problem],
+            "problem_kinds": [kind for kind, some in problems.items() if any(some)],
             "sensors": [asdict(status) for status in intake.radio.status()],
         }

@@ -7,7 +7,7 @@ import pytest
 from companion_app.preferences import FILE_NAME, Preferences, load_preferences
 from companion_app.second_tap import PAUSE_S, SecondTap
 from tests.companion_app.staged import ADVICE, MARKUP
-from tests.companion_app.tour import PROMPT, as_new, open_staged_app, stage, stage_fall
+from tests.companion_app.tour import PROMPT, as_new, open_staged_app, stage, stage_cue, stage_fall
 from tests.companion_app.window import PANEL
 from tests.helpers import wait_for
 
@@ -211,6 +211,26 @@ def test_a_contact_is_promised_only_while_a_fall_would_be_noticed(window):
     stage(window, "link.status.update(monitoring=False, reason='flat_battery')")
     window.see("battery is flat")
     assert "Nobody would be told" in window.words()
+
+
+def test_the_agents_problems_are_told_in_a_wearers_words(window):
+    stage(window, "link.status['problems'] = ['Mend it, or run `lissom rollback pain`.']")
+    window.see("needs a little attention")
+    stage(window, "link.status['problem_kinds'] = ['storage']")
+    window.see("Your record is not being saved")
+    assert "rollback" not in window.words()
+
+
+def test_a_careful_cue_can_be_corrected_even_out_of_touch(window):
+    stage_cue(window)
+    window.go("More careful than usual?", "Was Lissom right?")
+    stage(window, "link.is_stale = True")
+    window.go("No, as usual", "How I feel")
+    assert "More careful" not in window.words()
+    [label] = sent(window, "label_guarding")
+    assert (label["movement_id"], label["careful"]) == ("m1", False)
+    stage(window, "link.is_stale = False", "link.deliver()")
+    window.see("Noted as your usual")
 
 
 def test_a_day_that_cannot_be_read_is_not_blamed_on_the_link(window):

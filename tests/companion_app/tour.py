@@ -47,6 +47,11 @@ def stage_fall(window, escalated=False, **more):
     stage(window, f"link.stage(falls=[{fall} | {{'deadline': link.status['t'] + 42}}])")
 
 
+def stage_cue(window):
+    today, cued = "link.replies[requests.GetToday]", "requests.CuedMovement('m1', 1.8e9, 'bend')"
+    stage(window, f"{today} = replace({today}, unlabelled_cue={cued})", "shell.today.doubt()")
+
+
 def first_run(window, folder):
     yield "welcome"
     window.go("I have a Lissom box", "No file was found")
@@ -88,9 +93,14 @@ def first_run(window, folder):
 
 def today(window):
     yield "today"
+    stage_cue(window)
+    window.go("More careful than usual?", "Was Lissom right?")
+    yield "careful"
+    window.go("Back", "How I feel")
     stage(
         window,
         "link.status.update(monitoring=False, reason='not_worn')",
+        "link.status.update(problem_kinds=['storage', 'sensors', 'files'])",
         "link.status['sensors'][0]['battery_percent'] = 15",
         "link.stage(bad_day=True, quiet=True, muted_until=link.status['t'] + 1800)",
         f"link.stage(prompt={PROMPT}, prompt_on_hold=True)",

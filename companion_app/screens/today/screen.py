@@ -9,6 +9,7 @@ from kivy.uix.widget import Widget
 from companion_app import words
 from companion_app.screens.base import Screen
 from companion_app.screens.today import cards
+from companion_app.screens.today.careful import CarefulPage, when
 from companion_app.screens.today.standing import Word, reminders, standing
 from companion_app.widgets import (
     Button,
@@ -21,19 +22,22 @@ from companion_app.widgets import (
     listed,
     side_by_side,
 )
-from edge_agent.desk.requests import Today
+from edge_agent.desk.requests import CuedMovement, Today
 from edge_agent.messages import events
-from edge_agent.messages.commands import Mute, SetBadDay, new_id
+from edge_agent.messages.commands import LabelGuarding, Mute, SetBadDay, new_id
 
 MUTE_MINUTES = 60
 MOST_FALLS_LISTED = 3
 NOT_IN_TOUCH = "Your day and your exercises will show once Lissom is in touch."
 CHANGES_TODAY = (
-    events.Exercise | events.BadDay | events.PlanChanged | events.DailyLoad | events.FallCheck
+    *(events.Exercise, events.BadDay, events.PlanChanged, events.DailyLoad),
+    *(events.FallCheck, events.Cue, events.GuardingLabel),
 )
 
 
 class TodayScreen(Screen):
+    _labelled_id = ""  # saved, though the day that is shown may be from before
+
     def build(self) -> None:
         self._date = Text("", "caption", "muted")
         self._now, self._switches, self._day, self._falls = Slot(), Slot(), Slot(), Slot()
@@ -49,6 +53,8 @@ class TodayScreen(Screen):
         self.shell.today.doubt()
 
     def hear(self, news: object) -> None:
+        if isinstance(news, events.GuardingLabel):
+            self._labelled_id = news.movement_id
         if isinstance(news, CHANGES_TODAY):
             self.shell.today.doubt()
 
@@ -61,7 +67,7 @@ class TodayScreen(Screen):
         no_sensor = shell.in_touch and status and not (status["sensors"] or status["monitoring"])
         self._now.show(self._draw_now, standing(self.link), reminders(self.link), no_sensor)
         self._switches.show(self._draw_switches, self._quiet(), shell.situation.get("bad_day"))
-        self._day.show(self._draw_day, today.value, today.problem, shell.in_touch)
+        self._day.show(self._draw_day, today.value, today.problem, shell.in_touch, self._cued())
         unlabelled = shell.fall.checks.unlabelled()[:MOST_FALLS_LISTED]
         falls = [(fall.fall_ids, words.moment(fall.seen_t)) for fall in unlabelled]
         self._falls.show(self._draw_falls, words.fall_cover(self.link), falls)
@@ -83,11 +89,23 @@ class TodayScreen(Screen):
             )
         ]
 
-    def _draw_day(self, today: Today | None, problem: str, in_touch: bool) -> list[Widget]:
+    def _draw_day(
+        self, today: Today | None, problem: str, in_touch: bool, cued: CuedMovement | None
+    ) -> list[Widget | None]:
         if not today:
             return [Notice((problem or "Fetching your day…") if in_touch else NOT_IN_TOUCH)]
         stale = bool(problem) or not in_touch
-        return [cards.activity_card(today, stale), cards.plan_card(today, self._exercise)]
+        return [
+            cards.activity_card(today, stale),
+            cards.plan_card(today, self._exercise),
+            listed(self._cue_row(cued)) if cued else None,
+        ]
+
+    def _cue_row(self, cued: CuedMovement) -> ListRow:
+        def ask() -> None:
+            self.shell.push(CarefulPage(self.shell, cued))
+
+        return ListRow("heart", "More careful than usual?", when(cued), ask)
 
     def _draw_falls(
         self, cover: words.Cover, falls: list[tuple[tuple[str, ...], str]]
@@ -100,6 +118,12 @@ class TodayScreen(Screen):
         if self.link.form == "demo":
             rows.append(ListRow("play", "Try a fall", "See what happens", self.link.demo_fall))
         return [cards.fall_card(cover), listed(*rows) if rows else None]
+
+    def _cued(self) -> CuedMovement | None:
+        """Unless it has been answered."""
+        cued = self.shell.today.value and self.shell.today.value.unlabelled_cue
+        answered = [c.movement_id for c in self.link.waiting if isinstance(c, LabelGuarding)]
+        return cued if cued and cued.movement_id not in (*answered, self._labelled_id) else None
 
     def _quiet(self) -> str:
         situation = self.shell.situation

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from companion_app import words
 from companion_app.link import Link
 from companion_app.widgets.notices import Tone
+from companion_app.words import ASK_FOR_HELP
 from edge_agent.messages.commands import GiveAnswer
 from edge_agent.report import wording
 
@@ -14,6 +15,18 @@ REMEDIES = {
     "flat_battery": "Please charge it.",
     "not_worn": "Put it on when you are ready.",
 }
+PROBLEMS: dict[str | None, tuple[str, str]] = {
+    "storage": ("Your record is not being saved", f"Its storage may be full. {ASK_FOR_HELP}"),
+    "sensors": (
+        "Two sensors are set for one place",
+        "Lissom is using only one. Move or remove the other in Settings, under Sensors.",
+    ),
+    "files": (
+        "A change has not taken effect",
+        f"Lissom cannot use its new settings, plan or study file. {ASK_FOR_HELP}",
+    ),
+}
+OTHER_PROBLEM = "Lissom needs a little attention", ASK_FOR_HELP
 ACTIVITY_ICONS = {name: name for name in ("lying", "sitting", "standing", "walking")} | {
     "other": "move"
 }
@@ -71,4 +84,6 @@ def reminders(link: Link) -> tuple[Word, ...]:
     if not status["sound"]["output"] and link.form != "demo":
         text = "Not even a fall check can be heard. Connect earbuds or a speaker."
         found.append(Word("There is no sound", text, "mute", "warm"))
-    return (*found, *(Word("", problem, "alert", "warm") for problem in status["problems"]))
+    # The status's own words name files and commands, for whoever looks after the device.
+    kinds = status.get("problem_kinds") or [None] * bool(status["problems"])
+    return (*found, *(Word(*PROBLEMS.get(kind, OTHER_PROBLEM), "alert", "warm") for kind in kinds))

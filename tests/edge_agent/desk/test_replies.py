@@ -18,13 +18,13 @@ from edge_agent.desk import figures, wire
 from edge_agent.desk import requests as r
 from edge_agent.live.control import ask_status
 from edge_agent.messages import events
-from edge_agent.messages.commands import GiveAnswer
+from edge_agent.messages.commands import GiveAnswer, LabelGuarding
 from edge_agent.monitor import Monitor
 from edge_agent.settings import load_plan, load_settings
 from edge_agent.store import Store, read_events
 from firmware_bridge.simulator import Wearer
 from tests.companion_app.link.users import using
-from tests.helpers import of_kind
+from tests.helpers import of_kind, wait_for
 
 
 @contextmanager
@@ -90,6 +90,28 @@ def test_today_lists_the_weeks_closed_falls_that_have_no_label(tmp_path):
             r.ClosedFall("walked on", noon_s(2), noon_s(2) + 1),
             r.ClosedFall("asked twice", noon_s(4), noon_s(4) + 3),
         )
+
+
+def test_today_offers_the_last_careful_cue_until_it_has_a_label(tmp_path):
+    t = round(time.time()) - 3600
+    stored = [
+        *(bend(t - 900, 30, 50, True), events.Cue(t - 893, "guarded")),
+        *(bend(t, 30, 50, True), events.Cue(t + 7, "guarded")),
+        *(bend(t + 20, 30, 50, True), bend(t + 30, 80, 50, False), events.Cue(t + 37, "unsteady")),
+    ]
+    with home_with(tmp_path, stored) as user:
+        cued = user.ask(r.GetToday()).unlabelled_cue
+        assert cued == r.CuedMovement(events.movement_id(t), t, "bend")
+        user.link.send(LabelGuarding("no", cued.movement_id, careful=False))
+        wait_for(lambda: user.ask(r.GetToday()).unlabelled_cue is None)
+
+
+def test_joining_a_study_is_said_to_remove_a_personal_model_only_if_it_would(tmp_path):
+    with home_with(tmp_path) as user:
+        assert "removes" not in " ".join(user.ask(r.GetSettings()).if_paired)
+        (tmp_path / "models").mkdir(exist_ok=True)
+        (tmp_path / "models" / "pain.json").write_text('{"personal": {}}')
+        assert "your pain" in user.ask(r.GetSettings()).if_paired[0]
 
 
 def test_a_replay_is_of_the_sensor_as_it_was_worn_then(tmp_path, models):

@@ -104,6 +104,7 @@ def test_a_running_agent_follows_its_settings_takes_commands_and_feeds_the_watch
     wait_for(lambda: [s["state"] for s in kit.status()["sensors"]] == ["streaming"] * 2)
     settings_path(kit.home).write_text("[sound]\nvolumme = 1\n")
     assert "volumme" in wait_for(lambda: kit.status()["problems"])[0]
+    assert kit.status()["problem_kinds"] == ["files"]
     assert len(kit.wait_until(monitoring=True)["sensors"]) == 2
 
     with socket.socket(socket.AF_UNIX) as client, chdir(kit.home):
