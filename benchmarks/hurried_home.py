@@ -13,7 +13,7 @@ from edge_agent.live.inbox import Inbox
 from edge_agent.live.time_base import TimeBase
 from edge_agent.monitor import Monitor
 from edge_agent.sound import Soundscape
-from edge_agent.sound.synth import frames_in
+from edge_agent.sound.blocks import frames_in
 from edge_agent.store import Store
 from edge_agent.store.forgetting import forget
 from edge_agent.sync.access import Access
@@ -72,7 +72,7 @@ class HurriedHome(ExitStack):
         self._sound(span_s)
         self.steady_s += span_s
         for some in filter(len, samples):
-            self._inbox.put(some)
+            self._inbox.put(some, self.steady_s)
         if samples := self._inbox.take(self.clock.offset_s):
             self._publish(self._agent.feed(*samples))
         self._publish(self._agent.tick(self.clock.now_s()))

@@ -26,12 +26,14 @@ from edge_agent.messages.frames import Reach
 from edge_agent.sensing.resampling import RATE_HZ as GRID_HZ
 from edge_agent.settings import SensorSettings, settings_path
 from edge_agent.sound import RATE_HZ, Outputs, Soundscape
+from edge_agent.sound.exercise_space import ExerciseSpace
 from edge_agent.sound.outputs.player import Player
-from edge_agent.sound.synth import Synth
+from edge_agent.sound.voice import Speech
 from firmware_bridge.link.session import Session
 from firmware_bridge.samples import TRUNK, Chunk
 from firmware_bridge.simulator import Wearer
 from firmware_bridge.virtual import VirtualRadio, VirtualSensor
+from tests.edge_agent.sound.ears import clip
 from tests.helpers import wait_for
 from tests.sound_server import PulseAudio, no_sound_system
 
@@ -42,7 +44,7 @@ OTHER_SENSORS = [
     ("bitalino", "left_wrist"),
 ]
 HEADER = "time_s,acc_x_mps2,acc_y_mps2,acc_z_mps2,gyr_x_radps,gyr_y_radps,gyr_z_radps"
-STALL_S = 0.08
+STALL_S = 0.3
 COLD_STARTS = 10
 NEEDLE_FRAMES = 64
 
@@ -64,22 +66,24 @@ class Probe:
             (Player, "_pull"),
             (Soundscape, "hear"),
             (Soundscape, "render"),
-            (Synth, "play"),
+            (ExerciseSpace, "_climb"),
         ]:
             stack.enter_context(mock.patch.object(owner, name, self._around(owner, name)))
+        # A decoder cannot be copied, so a copy of a soundscape gets its lines decoded.
+        stack.enter_context(mock.patch.object(Speech, "__deepcopy__", decoded, create=True))
 
     def _around(self, owner, name):
         watch, real = getattr(self, f"_{name.lstrip('_')}"), getattr(owner, name)
-        return lambda *arguments: watch(real, *arguments)
+        return lambda *arguments, **options: watch(real, *arguments, **options)
 
     def _on_notification(self, real, *arguments):
         self._arrival_s = time.monotonic()
         real(*arguments)
 
-    def _put(self, real, inbox, samples):
+    def _put(self, real, inbox, samples, now_s):
         if isinstance(samples, Chunk) and samples.placement == TRUNK:
             self.packets.append((float(samples.time_s[-1]), self._arrival_s))
-        real(inbox, samples)
+        real(inbox, samples, now_s)
 
     def _take(self, real, inbox, offset_s):
         self.offset_s = offset_s
@@ -104,9 +108,14 @@ class Probe:
             self.calls.append(len(self.handed))
         return real(soundscape, frame_count)
 
-    def _play(self, real, *arguments):
-        self.notes += 1
-        real(*arguments)
+    def _climb(self, real, space, reach, **options):
+        before = space._next_note_frame
+        real(space, reach, **options)
+        self.notes += space._next_note_frame != before
+
+
+def decoded(line, _):
+    return clip(line.name)
 
 
 def latencies_s(probe, calls):
@@ -204,6 +213,9 @@ async def phases(agent, probe, options):
     if began_s:
         spans["exercise"] = began_s, time.monotonic()
     agent.obey(StopExercise(new_id()))
+    await asyncio.sleep(1)
+    while agent.outputs.sounding:
+        await asyncio.sleep(0.2)
     agent.obey(PlayMusic(new_id(), options.minutes + 1))
     await asyncio.sleep(2)
     began_s, used_s = time.monotonic(), time.process_time()

@@ -23,9 +23,9 @@ from edge_agent.report.terminal import console, printable
 from edge_agent.sensing.look_ahead import look_ahead
 from edge_agent.settings import load_settings
 from edge_agent.sound import Outputs, Soundscape, WavWriter
+from edge_agent.sound.blocks import frames_in
 from edge_agent.sound.ensemble import VOICES
 from edge_agent.sound.soundscape import MUSIC_FADE_S
-from edge_agent.sound.synth import frames_in
 from firmware_bridge.recordings import find_recordings
 from models_onnx.loader import Models
 

@@ -3,11 +3,12 @@
 from collections import deque
 from typing import NamedTuple
 
+from edge_agent.sound.blocks import RATE_HZ, Block, frames_in
 from edge_agent.sound.fader import Fader
 from edge_agent.sound.motifs import Motif, performed
 from edge_agent.sound.script import LINES
-from edge_agent.sound.synth import RATE_HZ, Block, Synth, frames_in
-from edge_agent.sound.voice import clip
+from edge_agent.sound.synth import Synth, Wave
+from edge_agent.sound.voice import Speech
 
 MOST_WAITING = 64
 BETWEEN_LINES_S = 0.3
@@ -17,7 +18,7 @@ DUCK_S, RECOVER_S = 0.06, 0.8
 
 class _Turn(NamedTuple):
     topic: str
-    wave: Block
+    wave: Wave
     level: float
     frames: int  # until the next turn may begin
 
@@ -74,16 +75,16 @@ class Announcer:
         now = self._synth.now
         if self._waiting and self._free_at <= now:
             turn = self._waiting.popleft()
-            self._synth.play_wave(turn.wave, turn.level, now)
+            self._synth.play(turn.wave, turn.level, now)
             self._topic, self._free_at = turn.topic, now + turn.frames
             self.ducking.glide((DUCKED, DUCK_S), (DUCKED, turn.frames / RATE_HZ), (1, RECOVER_S))
         return min(most_frames, self._free_at - now) if self._free_at > now else most_frames
 
-    def mix(self, frame_count: int) -> Block:
-        return self._synth.mix(frame_count)
+    def add_to(self, block: Block) -> None:
+        self._synth.add_to(block)
 
     def _turn(self, topic: str, part: Motif | str, gain: float) -> _Turn:
         if isinstance(part, Motif):
             return _Turn(topic, performed(part), gain * self._motif_level, frames_in(part.length_s))
-        wave = clip(part)
-        return _Turn(topic, wave, gain * self._speech_level, len(wave) + frames_in(BETWEEN_LINES_S))
+        line = Speech(part)
+        return _Turn(topic, line, gain * self._speech_level, len(line) + frames_in(BETWEEN_LINES_S))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from edge_agent.sound.synth import Note, Timbre
+from edge_agent.sound.notes import Note, Timbre
 
 # G major without F sharp, as pitch classes: chords can ring into one another without a clash.
 KEY = (7, 9, 11, 0, 2, 4)

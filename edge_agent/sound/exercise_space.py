@@ -8,7 +8,8 @@ from functools import lru_cache
 from edge_agent.messages.events import ExerciseName
 from edge_agent.messages.frames import Breath, Pose, Reach
 from edge_agent.sound import motifs
-from edge_agent.sound.synth import Block, Synth, frames_in
+from edge_agent.sound.blocks import Block, frames_in
+from edge_agent.sound.synth import Synth
 from edge_agent.sound.textures import Hum, Wind
 
 NOTE_LEVEL = 0.22
@@ -69,6 +70,7 @@ class ExerciseSpace:
     def __init__(self) -> None:
         self._melody, self._chords = Synth(), Synth()
         self._wind, self._hum = Wind(), Hum()
+        self._parts = (self._melody, self._chords, self._wind, self._hum)
         self._ladder: Ladder | None = None
         self._rung: int | None = None
         self._next_note_frame = 0
@@ -76,7 +78,7 @@ class ExerciseSpace:
 
     @property
     def sounding(self) -> bool:
-        return any(part.sounding for part in (self._melody, self._chords, self._wind, self._hum))
+        return any(part.sounding for part in self._parts)
 
     def notice(self, breath: Breath) -> None:
         self._wind.notice(breath)
@@ -89,9 +91,11 @@ class ExerciseSpace:
             self._melody.hush(DAMP_S)
             self._chords.hush(DAMP_S)
             cadence = motifs.performed(motifs.CADENCES[reach.cadence])
-            self._chords.play_wave(cadence, CADENCE_LEVEL, self._chords.now)
+            self._chords.play(cadence, CADENCE_LEVEL, self._chords.now)
         if reach.sound == "music":
             return
+        if reach.sound == "breath":
+            self._wind.prepare()  # at the start, and not in mid-note when breathing is first found
         if reach.sound == "breath" and self._wind.is_measured(reach.t):
             self._wind.blow()
         elif reach.comfortable_deg is None and exercise in (None, "one_leg"):
@@ -114,14 +118,12 @@ class ExerciseSpace:
 
     def hush(self) -> None:
         self.start_over()
-        for part in (self._melody, self._chords, self._wind, self._hum):
+        for part in self._parts:
             part.hush()
 
-    def mix(self, frame_count: int) -> Block:
-        block = self._melody.mix(frame_count) + self._chords.mix(frame_count)
-        self._wind.add_to(block)
-        self._hum.add_to(block)
-        return block
+    def add_to(self, block: Block) -> None:
+        for part in self._parts:
+            part.add_to(block)
 
     def _arrives(self, reach: Reach) -> bool:
         """True once on each way out. A target set where the wearer already is does not count."""
@@ -147,4 +149,4 @@ class ExerciseSpace:
             self._rung, self._next_note_frame = rung, now + frames_in(SHORTEST_NOTE_S)
             note = FLAT_NOTE if reach.sound == "flat" else motifs.SCALE[steps.degrees[rung]]
             self._melody.hush(DAMP_S)
-            self._melody.play(note, NOTE_LEVEL, now)
+            self._melody.play(note[:], NOTE_LEVEL, now)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from edge_agent.sound.synth import Block, frames_in
+from edge_agent.sound.blocks import Block, frames_in
 
 
 class Fader:

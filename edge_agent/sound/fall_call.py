@@ -3,7 +3,8 @@
 from edge_agent.messages.frames import Say, Situation
 from edge_agent.sound import motifs
 from edge_agent.sound.announcer import Announcer
-from edge_agent.sound.synth import Block, Synth
+from edge_agent.sound.blocks import Block
+from edge_agent.sound.synth import Synth
 
 CALL_LEVEL = 0.42
 SPEECH_LEVEL = 0.65
@@ -60,10 +61,11 @@ class FallCall(Announcer):
 
     def tick(self) -> None:
         self._ticks.hush()
-        self._ticks.play_wave(motifs.performed(motifs.TICK), TICK_LEVEL, self._ticks.now)
+        self._ticks.play(motifs.performed(motifs.TICK), TICK_LEVEL, self._ticks.now)
 
-    def mix(self, frame_count: int) -> Block:
-        return super().mix(frame_count) + self._ticks.mix(frame_count)
+    def add_to(self, block: Block) -> None:
+        super().add_to(block)
+        self._ticks.add_to(block)
 
     def take_turn(self, most_frames: int) -> int:
         if self.asking and not self.frames_booked:

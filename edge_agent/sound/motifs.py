@@ -4,11 +4,13 @@ Most of the energy is between 300 Hz and 2 kHz, where small speakers and older e
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 
 from edge_agent.messages.commands import Cadence
 from edge_agent.messages.events import CalibrationStep, CueReason
-from edge_agent.sound.synth import Block, Note, Synth, Timbre, frames_in, synthesise
+from edge_agent.sound.blocks import Block, frames_in, silence
+from edge_agent.sound.notes import Note, Timbre
+from edge_agent.sound.synth import Synth
 
 D4, E4, G4, A4, B4 = 62, 64, 67, 69, 71
 C5, D5, E5, F5, FS5, G5, A5, B5, D6 = 72, 74, 76, 77, 78, 79, 81, 83, 86
@@ -81,26 +83,18 @@ SCALE = tuple(Note(pitch, 0.7, KEYS) for pitch in (G4, A4, B4, C5, D5, E5, FS5, 
 FALL_CALL = Motif(REED, 0.15, 0.14, ((B5,), (F5,), (B5,), (F5,), (B5,), (), ()))
 FALL_SETTLED = Motif(BREATH, 0.5, 1.3, ((D4, A4, FS5), (G4, B4, G5), ()))
 TICK = Motif(WOOD, 0.08, 0.08, ((D6,),))
-OF_A_FALL = (FALL_CALL, FALL_SETTLED, TICK)
-
-ALL = (
-    *CUES.values(),
-    *CALIBRATION.values(),
-    *CADENCES.values(),
-    *(PROMPT, REPETITION, FINISHED, *OF_A_FALL),
-)
 
 
-@cache
+@lru_cache(maxsize=2)  # a cadence and the count's mark, or the fall call and its tick
 def performed(motif: Motif) -> Block:
     """The whole motif, to the end of its last note, with a peak of 1."""
     synth, end = Synth(), 0
     for beat, chord in enumerate(motif.chords):
         for place, pitch in enumerate(chord):
-            wave = synthesise(Note(pitch, motif.note_s, motif.timbre))
+            note = Note(pitch, motif.note_s, motif.timbre)
             start = frames_in(beat * motif.beat_s + place * ROLL_S)
-            synth.play_wave(wave, 1 / len(chord), start)
-            end = start + len(wave)
-    whole = synth.mix(end)
+            synth.play(note, 1 / len(chord), start)
+            end = start + len(note)
+    synth.add_to(whole := silence(end))
     whole /= abs(whole).max()
     return whole

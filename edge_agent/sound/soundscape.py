@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from typing import Literal
 
-import numpy as np
-
 from edge_agent.messages.events import (
     Answer,
     Calibration,
@@ -19,11 +17,11 @@ from edge_agent.messages.events import (
 from edge_agent.messages.frames import Breath, Focus, Frame, Pose, Reach, Say, Situation, Tick
 from edge_agent.sound import motifs, music
 from edge_agent.sound.announcer import Announcer
+from edge_agent.sound.blocks import Block, silence
 from edge_agent.sound.exercise_space import ExerciseSpace
 from edge_agent.sound.fader import Fader, Layer
 from edge_agent.sound.fall_call import FallCall
-from edge_agent.sound.readiness import Readiness
-from edge_agent.sound.synth import QUICK_FADE_S, Block, limited
+from edge_agent.sound.synth import QUICK_FADE_S, limited
 
 Audience = Literal["private", "open", "alarm"]
 
@@ -59,7 +57,6 @@ class Soundscape:
         self._music = music.AttentionMusic()
         self._music_layer = Layer(self._music.render)
         self._exercising_to_music = False
-        self._readiness = Readiness()
 
     @property
     def volume(self) -> float:
@@ -80,6 +77,15 @@ class Soundscape:
             or bool(self._situation.exercise and self._gate.target)
         )
 
+    @property
+    def has_music(self) -> bool:
+        return self._situation.music and bool(self._gate.target)
+
+    @property
+    def follows_movement(self) -> bool:
+        """Whether a movement must be heard at once."""
+        return self._bend_notes or bool(self._situation.exercise)
+
     def hear(self, events: Iterable[Event], frames: Iterable[Frame] = ()) -> None:
         frames = list(frames)
         for frame in frames:
@@ -89,9 +95,6 @@ class Soundscape:
                 self._fall_call.reply(frame)
             elif isinstance(frame, Tick):
                 self._fall_call.tick()
-        if self._audience != "alarm":
-            continuous = self._bend_notes or self._situation.music or self._situation.exercise
-            self._readiness.follow(continuous=bool(continuous), sounding=self.sounding)
         if not self._gate.target:
             return  # what comes while the gate is shut would only mislead later
         for event in events:
@@ -118,15 +121,16 @@ class Soundscape:
             self._space.follow_bend(pose)
 
     def render(self, frame_count: int) -> Block:
-        block, done = np.zeros(frame_count, np.float32), 0
+        block, done = silence(frame_count), 0
         while done < frame_count:
             count = self._fall_call.take_turn(self._announcer.take_turn(frame_count - done))
-            soft = self._space.mix(count)
-            self._music_layer.add_to(soft)
-            soft *= self._announcer.ducking.render(count)
-            soft += self._announcer.mix(count)
-            block[done : done + count] = soft * self._gate.render(count)
-            block[done : done + count] += self._fall_call.mix(count)
+            part = block[done : done + count]
+            self._space.add_to(part)
+            self._music_layer.add_to(part)
+            part *= self._announcer.ducking.render(count)
+            self._announcer.add_to(part)
+            part *= self._gate.render(count)
+            self._fall_call.add_to(part)
             done += count
         return limited(block)
 

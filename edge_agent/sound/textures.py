@@ -6,8 +6,9 @@ from functools import cache
 import numpy as np
 
 from edge_agent.messages.frames import Breath
+from edge_agent.sound.blocks import RATE_HZ, Block
 from edge_agent.sound.fader import Layer
-from edge_agent.sound.synth import QUICK_FADE_S, RATE_HZ, Block
+from edge_agent.sound.synth import QUICK_FADE_S
 
 LOOP_S = 4
 GLIDE_S = 0.15
@@ -27,12 +28,18 @@ class _Pair:
     """A low loop and a high one, each with its own gain."""
 
     def __init__(self, low: Callable[[], Block], high: Callable[[], Block]) -> None:
+        self._loops = (low, high)
         self._layers = (Layer(_looping(low)), Layer(_looping(high)))
         self._gains: tuple[float, ...] = (0, 0)
 
     @property
     def sounding(self) -> bool:
         return not all(layer.shut for layer in self._layers)
+
+    def prepare(self) -> None:
+        """Makes the loops, which takes too long to do while rendering."""
+        for loop in self._loops:
+            loop()
 
     def hush(self) -> None:
         for layer in self._layers:
@@ -44,6 +51,7 @@ class _Pair:
             layer.add_to(block)
 
     def _swell(self, *gains: float) -> None:
+        self.prepare()
         for layer, gain, before in zip(self._layers, gains, self._gains, strict=True):
             if gain or before:
                 layer.glide((gain, GLIDE_S), (gain, LINGER_S), (0, DIE_AWAY_S))
@@ -82,11 +90,6 @@ class Hum(_Pair):
         self._swell(HUM_LEVEL, HUM_LEVEL * 1.5 * min(1, abs(sway_deg) / FULL_SWAY_DEG))
 
 
-def preload() -> None:
-    for loop in LOOPS:
-        loop()
-
-
 def _looping(loop: Callable[[], Block]) -> Callable[[int], Block]:
     position = 0
 
@@ -101,7 +104,7 @@ def _looping(loop: Callable[[], Block]) -> Callable[[int], Block]:
 def _from_spectrum(amplitudes: Block) -> Block:
     """Made of whole cycles only, so the loop has no seam."""
     phases = np.random.default_rng(0).uniform(0, 2 * np.pi, len(amplitudes))
-    wave = np.fft.irfft(amplitudes * np.exp(1j * phases), LOOP_S * RATE_HZ)
+    wave = np.fft.irfft((amplitudes * np.exp(1j * phases)).astype(np.complex64), LOOP_S * RATE_HZ)
     return np.asarray(wave / abs(wave).max(), np.float32)
 
 
@@ -135,6 +138,3 @@ def _fifth() -> Block:
 @cache
 def _shimmer() -> Block:
     return _tones({980: 1, 983: 0.35, 1176: 0.5, 1180: 0.2})
-
-
-LOOPS = (_low_wind, _high_wind, _fifth, _shimmer)

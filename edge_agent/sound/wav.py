@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from edge_agent.private_file import create_private
-from edge_agent.sound.synth import RATE_HZ, Block
+from edge_agent.sound.blocks import RATE_HZ, Block
 
 
 class WavWriter:

@@ -12,13 +12,12 @@ from functools import cache
 
 from miniaudio import MiniaudioError
 
+from edge_agent.sound.blocks import RATE_HZ, Block
 from edge_agent.sound.outputs.device import PERIOD_MS, PERIODS
-from edge_agent.sound.synth import RATE_HZ, Block
 
 MEDIA, ALARM = 1, 4  # usages
 ANY_DEVICE = 0
 FORMAT_FLOAT, LOW_LATENCY = 2, 12
-PERIOD_FRAMES = RATE_HZ * PERIOD_MS // 1000
 WRITE_TIMEOUT_NS = 1_000_000_000
 
 
@@ -27,14 +26,17 @@ def sink_name(usage: int, device_id: int) -> str:
 
 
 @contextmanager
-def playing(sink_name: str | None, pull: Callable[[int], Block]) -> Iterator[None]:
+def playing(
+    sink_name: str | None, pull: Callable[[int], Block], period_ms: int = PERIOD_MS
+) -> Iterator[None]:
     """As `device.playing`. Android ends a stream whose device has gone, and then nothing pulls."""
     usage, device_id = map(int, sink_name.split(":")) if sink_name else (MEDIA, ANY_DEVICE)
     ndk, stream, stopped = _library(), _open(usage, device_id), threading.Event()
+    period_frames = RATE_HZ * period_ms // 1000
 
     def feed() -> None:
         while not stopped.is_set():
-            block, timeout_ns = pull(PERIOD_FRAMES), c_int64(WRITE_TIMEOUT_NS)
+            block, timeout_ns = pull(period_frames), c_int64(WRITE_TIMEOUT_NS)
             if ndk.AAudioStream_write(stream, block.tobytes(), len(block), timeout_ns) < len(block):
                 return
 
@@ -44,7 +46,7 @@ def playing(sink_name: str | None, pull: Callable[[int], Block]) -> Iterator[Non
         given_id = ndk.AAudioStream_getDeviceId(stream)
         if usage == MEDIA and device_id not in (ANY_DEVICE, given_id):
             raise MiniaudioError("Android gave another output.")
-        ndk.AAudioStream_setBufferSizeInFrames(stream, PERIODS * PERIOD_FRAMES)
+        ndk.AAudioStream_setBufferSizeInFrames(stream, PERIODS * period_frames)
         _check(ndk.AAudioStream_requestStart(stream))
         feeder.start()
         yield

@@ -8,7 +8,7 @@ from typing import Any
 
 import miniaudio
 
-from edge_agent.sound.synth import RATE_HZ, Block
+from edge_agent.sound.blocks import RATE_HZ, Block
 
 PERIOD_MS = 10
 PERIODS = 4
@@ -17,7 +17,9 @@ SERVERLESS_BACKENDS = ("ALSA", "COREAUDIO", "WASAPI", "AAUDIO", "OPENSL")
 
 
 @contextmanager
-def playing(sink_name: str | None, pull: Callable[[int], Block]) -> Iterator[None]:
+def playing(
+    sink_name: str | None, pull: Callable[[int], Block], period_ms: int = PERIOD_MS
+) -> Iterator[None]:
     """Has the device's own thread call `pull` for each block.
 
     Raises:
@@ -31,7 +33,7 @@ def playing(sink_name: str | None, pull: Callable[[int], Block]) -> Iterator[Non
 
     blocks = feed()
     next(blocks)
-    with _Device(sink_name) as device:
+    with _Device(sink_name, period_ms) as device:
         device.start(blocks)
         yield
 
@@ -39,18 +41,18 @@ def playing(sink_name: str | None, pull: Callable[[int], Block]) -> Iterator[Non
 def opens(sink_name: str | None) -> bool:
     """Nothing is played."""
     try:
-        _Device(sink_name).close()
+        _Device(sink_name, PERIOD_MS).close()
     except miniaudio.MiniaudioError:
         return False
     return True
 
 
 class _Device(miniaudio.PlaybackDevice):  # type: ignore[misc]
-    def __init__(self, sink_name: str | None) -> None:
+    def __init__(self, sink_name: str | None, period_ms: int) -> None:
         backends: tuple[str, ...]
         if sink_name is None:
             _hush_alsa()
-            backends, device_id, period_ms = SERVERLESS_BACKENDS, None, PERIOD_MS
+            backends, device_id = SERVERLESS_BACKENDS, None
         else:
             # miniaudio marks a stream DONT_MOVE only if its sink is named. The server then ends
             # the stream along with the sink, where it would have moved it to a loudspeaker.
@@ -58,7 +60,7 @@ class _Device(miniaudio.PlaybackDevice):  # type: ignore[misc]
             name = sink_name.encode()[: miniaudio.ffi.sizeof("ma_device_id") - 1]
             miniaudio.ffi.memmove(device_id, name, len(name))
             # The server takes the period as the whole buffer, and asks for a quarter at a time.
-            backends, period_ms = ("PULSEAUDIO",), PERIOD_MS * PERIODS
+            backends, period_ms = ("PULSEAUDIO",), period_ms * PERIODS
         try:
             super().__init__(
                 output_format=miniaudio.SampleFormat.FLOAT32,

@@ -9,9 +9,10 @@ import numpy as np
 
 from edge_agent.messages.events import Event
 from edge_agent.messages.frames import Frame
+from edge_agent.sound.blocks import RATE_HZ, Block, silence
+from edge_agent.sound.outputs.device import PERIOD_MS, PERIODS
 from edge_agent.sound.outputs.sinks import Sink
 from edge_agent.sound.soundscape import Soundscape
-from edge_agent.sound.synth import RATE_HZ, Block
 from firmware_bridge.android import ON_ANDROID
 
 if ON_ANDROID:
@@ -26,6 +27,8 @@ CHECK_EVERY_S = 0.25
 RETRY_S = 0.5
 # Earbuds swallow the first moments of a stream while their radio and amplifier wake.
 BLUETOOTH_LEAD_IN_S = 0.3
+# Waking for a block costs more than making it, and music, which may last for hours, is in no hurry.
+MUSIC_PERIOD_MS = 40
 
 
 class Player:
@@ -45,6 +48,8 @@ class Player:
         self._waiting_since_s: float | None = None
         self._pulled_s = self._sounded_s = 0.0
         self._lead_in_frames = 0
+        self._period_ms = PERIOD_MS
+        self._reopening = self._faded_out = False
         self.thread = threading.Thread(target=self._run, name="sound output", daemon=True)
         self.hear((), ())
         self.thread.start()
@@ -57,6 +62,9 @@ class Player:
         with self._lock:
             self._drop_stale_sound()
             self._soundscape.hear(events, frames)
+            # Reopening leaves a hole in the sound, which only an exercise is worth.
+            if self._soundscape.follows_movement or not self.sounding:
+                self._reopening |= self._wanted_period_ms != self._period_ms
             if self._soundscape.sounding and not self.sounding:
                 self._waiting_since_s = time.monotonic()
                 self._wake.set()
@@ -70,14 +78,24 @@ class Player:
         self._stopped.set()
         self._wake.set()
 
+    @property
+    def _wanted_period_ms(self) -> int:
+        music_alone = self._soundscape.has_music and not self._soundscape.follows_movement
+        return MUSIC_PERIOD_MS if music_alone else PERIOD_MS
+
     def _pull(self, frame_count: int) -> Block:
         with self._lock:
             self._drop_stale_sound()
             self._pulled_s, self.failing = time.monotonic(), False
-            if self._stopped.is_set() or self._lead_in_frames > 0:
+            paused = self._reopening and self._faded_out
+            if self._stopped.is_set() or paused or self._lead_in_frames > 0:
                 self._lead_in_frames -= frame_count
-                return np.zeros(frame_count, np.float32)
+                return silence(frame_count)
             block = self._soundscape.render(frame_count)
+            if self._reopening != self._faded_out:
+                ends = (0, 1) if self._faded_out else (1, 0)
+                block *= np.linspace(*ends, frame_count, dtype=np.float32)
+                self._faded_out = self._reopening
             self._waiting_since_s = None
             if self._soundscape.sounding:
                 self._waiting_since_s = self._sounded_s = self._pulled_s
@@ -103,11 +121,16 @@ class Player:
     def _play_until_quiet(self) -> None:
         """Or until the device stops pulling, which is the only sign of a stream that has died."""
         self._lead_in_frames = round(BLUETOOTH_LEAD_IN_S * RATE_HZ) if self.sink.bluetooth else 0
-        with playing(self.sink.name, self._pull):
+        with self._lock:
+            self._period_ms, self._reopening = self._wanted_period_ms, False
+        with playing(self.sink.name, self._pull, self._period_ms):
             self._pulled_s = self._sounded_s = time.monotonic()
             while not self._stopped.wait(CHECK_EVERY_S):
                 now_s = time.monotonic()
                 if now_s > self._pulled_s + STALE_S:
+                    return
+                if self._reopening and self._faded_out:
+                    self._stopped.wait(PERIODS * self._period_ms / 1000)  # until that is heard
                     return
                 if now_s > self._sounded_s + LINGER_S and not self.sounding:
                     return

@@ -1,12 +1,19 @@
 """Measuring rendered sound."""
 
+from functools import cache
+
 import numpy as np
 from scipy.signal import butter, oaconvolve, sosfilt
 
-from edge_agent.sound.synth import RATE_HZ
-from edge_agent.sound.voice import clip
+from edge_agent.sound.blocks import RATE_HZ
+from edge_agent.sound.voice import Speech
 
 TICK = RATE_HZ // 10
+
+
+@cache
+def clip(name):
+    return Speech(name)[:]
 
 
 def listen(soundscape, seconds, *messages):

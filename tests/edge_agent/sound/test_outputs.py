@@ -13,6 +13,7 @@ from edge_agent.messages.events import Cue
 from edge_agent.messages.frames import OpenFall, Say, Situation
 from edge_agent.sound import RATE_HZ, Outputs, Soundscape, play_test_sound
 from edge_agent.sound.outputs import device, player, server
+from tests.edge_agent.sound.ears import click_dbfs
 from tests.helpers import wait_for
 from tests.sound_server import PipeWire, PulseAudio, no_sound_system
 
@@ -150,6 +151,28 @@ def test_a_private_line_ends_when_a_named_jack_switches_to_its_loudspeaker(pulse
 
 
 @on_both_servers
+def test_music_is_pulled_in_long_blocks_and_an_exercise_in_short_ones(pulse, monkeypatch):
+    opened, playing = [], player.playing
+
+    def noting(name, pull, period_ms):
+        opened.append((period_ms, blocks := []))
+        return playing(name, lambda count: blocks.append(pull(count)) or blocks[-1], period_ms)
+
+    def wait_until_heard(openings):
+        wait_for(lambda: len(opened) == openings and sum(map(np.any, opened[-1][1][:])) > 20)
+
+    monkeypatch.setattr(player, "playing", noting)
+    with Outputs(volume=1) as outputs:
+        outputs.hear([], [Situation(music=True)])
+        wait_until_heard(1)
+        outputs.hear([], [Situation(music=True, exercise="bend")])
+        wait_until_heard(2)
+        handed = [(period_ms, blocks[:]) for period_ms, blocks in opened]
+    assert [period_ms for period_ms, _ in handed] == [40, 10]
+    assert not handed[0][1][-1].any()
+    assert click_dbfs(np.concatenate([block for _, blocks in handed for block in blocks])) < -55
+
+
 def test_a_fall_is_heard_everywhere_and_volumes_are_put_back(pulse, outputs):
     pulse.plug("buds", "headset")
     pulse.pactl("set-sink-mute", "room", "1")

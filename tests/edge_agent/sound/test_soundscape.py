@@ -1,3 +1,4 @@
+import tracemalloc
 from dataclasses import replace
 from itertools import combinations
 from typing import get_args
@@ -10,8 +11,9 @@ from scipy.signal import spectrogram
 
 from edge_agent.messages import events as e
 from edge_agent.messages.frames import Breath, Focus, OpenFall, Pose, Reach, Say, Situation, Tick
-from edge_agent.sound import RATE_HZ, Soundscape, motifs, readiness, synth, textures, voice
-from edge_agent.sound.synth import Note, Synth
+from edge_agent.sound import RATE_HZ, Soundscape, motifs, readiness, voice
+from edge_agent.sound.notes import Note
+from edge_agent.sound.synth import limited
 from tests.edge_agent.sound.ears import (
     TICK,
     click_dbfs,
@@ -290,38 +292,32 @@ def test_the_click_measure_hears_a_cut_note():
 
 
 def test_the_limiter_holds_an_overload_at_minus_3_dbfs():
-    synth = Synth()
-    synth.play(Note(69, 1, motifs.CHIME), level=20, start_frame=0)
-    sound = synth.render(RATE_HZ)
+    sound = limited(20 * Note(69, 1, motifs.CHIME)[:])
     assert -3.1 < peak_dbfs(sound) <= -3
     assert pitch_of(sound) == 69
 
 
-def made():
-    caches = (synth.waveform, motifs.performed, voice.clip, *textures.LOOPS)
-    return [cache.cache_info().misses for cache in caches]
-
-
-def test_once_music_has_begun_nothing_is_synthesised_or_decoded():
-    soundscape = Soundscape(bend_notes=True)
-    listen(soundscape, 0, MUSIC)
-    before = made()
-    for message in [*SOFT, *REACHES, e.Calibration(0, "failed"), FALLEN, CALM]:
-        listen(soundscape, 0.5, message)
-    assert made() == before
-
-
-def test_after_a_silence_only_the_fall_check_is_kept_ready(monkeypatch):
-    monkeypatch.setattr(readiness, "KEPT_S", 0)
+def test_music_cues_and_a_fall_check_need_little_memory():
     soundscape = Soundscape()
-    listen(soundscape, 1, MUSIC)
-    listen(soundscape, 10, CALM)
-    listen(soundscape, 0)
-    assert voice.clip.cache_info().currsize < 12
-    before = made()
+    tracemalloc.start()
+    try:
+        for message in (MUSIC, PROMPT, Say(("advice",)), FALLEN, CALM):
+            listen(soundscape, 0, message)
+            for _ in range(40):
+                soundscape.render(TICK)
+        peak_bytes = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak_bytes < 4e6
+
+
+def test_once_preloaded_the_fall_check_reads_no_file(monkeypatch, tmp_path):
+    voice.packed.cache_clear()
+    readiness.preload()
+    monkeypatch.setattr(voice, "CLIPS", tmp_path)
+    soundscape = Soundscape()
     for message in (FALLEN, Tick(), ESCALATED, CALLED, REACHED, CALM):
         listen(soundscape, 19, message)
-    assert made() == before
 
 
 def test_an_output_that_is_not_rendered_builds_up_no_backlog():

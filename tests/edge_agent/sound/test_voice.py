@@ -1,11 +1,13 @@
 import re
 
+import miniaudio
 import numpy as np
 import pytest
 
+from edge_agent.sound.blocks import RATE_HZ
 from edge_agent.sound.script import LINES
-from edge_agent.sound.synth import RATE_HZ
-from edge_agent.sound.voice import CLIPS, INDEX, clip, length_s, preload
+from edge_agent.sound.voice import CLIPS, INDEX, Speech, length_s, packed
+from tests.edge_agent.sound.ears import clip
 
 
 def speaking_level_db(samples):
@@ -27,7 +29,9 @@ def test_clips_are_trimmed_faded_and_as_long_as_the_index_says():
     for name in LINES:
         samples, edge = np.abs(clip(name)), RATE_HZ // 10
         assert samples.dtype == np.float32
-        assert len(samples) / RATE_HZ == pytest.approx(length_s(name), abs=0.02), name
+        whole = miniaudio.decode(packed(name), miniaudio.SampleFormat.FLOAT32, 1, RATE_HZ).samples
+        assert 0 <= len(samples) - len(whole) <= RATE_HZ // 100, name
+        assert np.array_equal(clip(name)[: len(whole)], np.clip(whole, -1, 1)), name
         assert 0.4 < samples.max() <= 1, name
         assert max(samples[0], samples[-1]) < 0.01, name
         assert min(samples[:edge].max(), samples[-edge:].max()) > 0.005, name
@@ -43,11 +47,11 @@ def test_the_voice_is_unhurried():
     assert words / sum(map(length_s, sentences)) * 60 < 190
 
 
-def test_a_clip_is_decoded_once_and_cannot_be_spoilt():
-    preload()
-    assert clip("5") is clip("5")
-    with pytest.raises(ValueError, match="read-only"):
-        clip("5")[0] = 1
+@pytest.mark.parametrize("size", [7, 480, 50_000])
+def test_a_line_is_the_same_in_slices_of_any_size(size):
+    line = Speech("glad")
+    slices = [line[first : first + size] for first in range(0, len(line), size)]
+    assert np.array_equal(np.concatenate(slices), clip("glad"))
 
 
 def test_no_line_frightens():
