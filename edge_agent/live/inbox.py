@@ -5,24 +5,33 @@ from collections import defaultdict
 
 import numpy as np
 
-from edge_agent.detection.balance import AWAKE_S, CALM_G
+from edge_agent.detection.balance import AWAKE_S, IMPACT_G
 from firmware_bridge.samples import GRAVITY_MPS2, TRUNK, Chunk, Samples, Series
+
+# A jolt is a drop or an impact. A drop is urgent while it lasts, an impact until it is judged.
+DROPPING_G = 0.75
+DROP_URGENT_S = 0.1
 
 
 class Inbox:
     def __init__(self) -> None:
         self._waiting: dict[object, list[Samples]] = defaultdict(list)
-        self._jolted_s = -math.inf
+        self._jolted_s = self._urgent_until_s = -math.inf
 
     def is_calm(self, now_s: float) -> bool:
         """Whether the lower back has lately felt nothing that could be a fall. Monotonic time."""
         return now_s - self._jolted_s > AWAKE_S
 
-    def put(self, samples: Samples) -> None:
+    def is_urgent(self, now_s: float) -> bool:
+        """Whether the wearer may be falling, or have just landed."""
+        return now_s < self._urgent_until_s
+
+    def put(self, samples: Samples, now_s: float) -> None:
         if isinstance(samples, Chunk):
             self._waiting[samples.placement, samples.gyr_radps is None].append(samples)
-            if samples.placement == TRUNK and _has_jolt(samples):
-                self._jolted_s = samples.time_s[-1]
+            if samples.placement == TRUNK and (urgent_s := _urgent_for_s(samples)):
+                self._jolted_s = now_s
+                self._urgent_until_s = max(self._urgent_until_s, now_s + urgent_s)
         else:
             self._waiting[samples.signal, samples.site].append(samples)
 
@@ -32,10 +41,12 @@ class Inbox:
         return [_joined(packets, offset_s) for packets in waiting.values()]
 
 
-def _has_jolt(packet: Chunk) -> bool:
+def _urgent_for_s(packet: Chunk) -> float:
     """In plain Python, which is quicker than numpy on so few samples."""
     forces_g = [math.hypot(*sample) / GRAVITY_MPS2 for sample in packet.acc_mps2.tolist()]
-    return any(force_g < CALM_G[0] or force_g > CALM_G[1] for force_g in forces_g)
+    if any(force_g > IMPACT_G for force_g in forces_g):
+        return AWAKE_S
+    return DROP_URGENT_S * any(force_g < DROPPING_G for force_g in forces_g)
 
 
 def _joined(packets: list[Samples], offset_s: float) -> Samples:

@@ -43,9 +43,8 @@ class Intake:
         self._wanted_calm_s: float | None = None
 
     @property
-    def is_jolted(self) -> bool:
-        """Whether the lower back has lately felt anything that could be a fall."""
-        return not self._inbox.is_calm(time.monotonic())
+    def is_urgent(self) -> bool:
+        return self._inbox.is_urgent(time.monotonic())
 
     def now_s(self) -> float:
         return round(self._clock.now_s(), 3)
@@ -101,14 +100,14 @@ class Intake:
     def _is_calm(self) -> bool:
         situation = self._household.monitor.situation
         counting = situation.exercise or not all(fall.escalated for fall in situation.falls)
-        return not (self.is_jolted or counting)
+        return self._inbox.is_calm(time.monotonic()) and not counting
 
     def _receive(self, samples: Samples) -> None:
         from_trunk = isinstance(samples, Chunk) and samples.placement == TRUNK
-        was_resting = from_trunk and not self.is_jolted
-        self._inbox.put(samples)
+        was_resting = from_trunk and not self.is_urgent
+        self._inbox.put(samples, time.monotonic())
         # A first jolt cannot wait, nor sound that follows movement. Batches save the battery.
         if from_trunk and (
-            self._household.monitor.is_exercising or (was_resting and self.is_jolted)
+            self._household.monitor.is_exercising or (was_resting and self.is_urgent)
         ):
             self._wake()

@@ -40,8 +40,8 @@ if TYPE_CHECKING:
     from edge_agent.live.outside import Outside
 
 STEP_S = 0.1
-# A step costs much the same whatever it holds. Two of these still fit between commits.
-RESTING_STEP_S = 0.25
+# A step costs much the same whatever it holds. Each of these ends in a commit.
+RESTING_STEP_S = 0.5
 CHORES_EVERY_S = 1.0
 SAVED_WITHIN_S = 2.0
 
@@ -144,7 +144,7 @@ class LiveAgent:
     def _may_rest(self) -> bool:
         """Whether nothing could be a fall, and nobody is listening, looking or waiting."""
         return not (
-            self.intake.is_jolted
+            self.intake.is_urgent
             or self._earpiece.is_in_use
             or self._control.has_watchers
             or self._household.agent.owes_acknowledgement
