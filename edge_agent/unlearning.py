@@ -80,11 +80,11 @@ def _pacing(pacing: State, erased: _Erased, state: State) -> State:
     days = state.get("usual_load") or []
     days_gone = len(days) - len(_usual_load(days, erased, state))
     pacing = {**pacing, "good_days": max(0, pacing["good_days"] - days_gone)}
-    return (
-        {**pacing, "today": None, "span": []}
-        if _span(pacing["span"], erased, state) is None
-        else pacing
-    )
+    # Any of these may turn out to have been counted on another's day, by a clock that was wrong.
+    spans = [pacing["span"], *(page["span"] for page in pacing.get("set_aside", ()))]
+    if any(_span(span, erased, state) is None for span in spans):
+        return {**pacing, "today": None, "span": [], "set_aside": []}
+    return pacing
 
 
 def _exercises(exercises: State, erased: _Erased, state: State) -> State:

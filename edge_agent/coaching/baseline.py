@@ -10,6 +10,7 @@ from edge_agent.messages.events import MovementLabel
 FEWEST_MOVEMENTS = 10
 DAYS_KEPT = 28  # days on which the movement was seen, so a wrong clock cannot erase them
 MOST_A_DAY = 50
+MOST_STRAY_DAYS = 2  # a wrong clock may pass its own midnight
 EARLIER_MODELS = 2
 # Guarded is this many robust standard deviations above the median, on the logit scale. A spread
 # from ten movements is a poor guess, so it is pooled with a typical one, counted as so many more.
@@ -79,10 +80,15 @@ class Baseline:
 
     def _up_to(self, label: MovementLabel, day: int) -> list[dict[str, Any]]:
         days = self._days.get(label, [])
-        if not days or days[-1]["day"] != day:
-            days = [*days[1 - DAYS_KEPT :], {"day": day, "usual": [], "guarded": []}]
-            self._limits.pop(label, None)
-        return days
+        if days and days[-1]["day"] == day:
+            return days
+        self._limits.pop(label, None)
+        # The clock has come back from another date. The day is not over, and that one never was.
+        for count in range(max(1, len(days) - MOST_STRAY_DAYS), len(days)):
+            if days[count - 1]["day"] == day:
+                self._days[label] = days[:count]
+                return days[:count]
+        return [*days[1 - DAYS_KEPT :], {"day": day, "usual": [], "guarded": []}]
 
 
 def _score(protective: float) -> float:

@@ -124,10 +124,12 @@ class Coach:
 
     def advance(self, now_s: float) -> list[Event]:
         events: list[Event] = []
+        before_s = self.now_s
         if self._beats.set(now_s, monitored=self._presence.monitored):
             self._presence.forget_times(now_s)
             self._lost.settle()
-            self._pacing.still_s, self._spent_until_s = 0.0, now_s
+            self._pacing.clock_was_set(0.0 if math.isnan(before_s) else now_s - before_s)
+            self._spent_until_s = now_s
             events += self._prompts.expire(now_s)
         while (beat_s := self._beats.take(self._presence.calm_from_s)) is not None:
             if self.falls.any_open and self.falls.resumed:
@@ -271,7 +273,7 @@ class Coach:
         self._pacing.spend(Span(start_s, now_s), self._presence.doing)
         if self._presence.was_practising(now_s, now_s):
             self._pacing.still_s = 0.0
-        return self._pacing.turn_to(self._day_at(now_s))
+        return self._pacing.turn_to(self._day_at(now_s), now_s)
 
     def _day_at(self, now_s: float) -> Day:
         if not (self._day and self._day.whole.holds(now_s)):

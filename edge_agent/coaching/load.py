@@ -40,6 +40,15 @@ class Tally:
             round(self.active_s[hour] + seconds * active, 2), self.monitored_s[hour]
         )
 
+    def absorb(self, other: "Tally", hours_later: int) -> None:
+        self.bad |= other.bad
+        for mine, theirs in (
+            (self.monitored_s, other.monitored_s),
+            (self.active_s, other.active_s),
+        ):
+            for hour in HOURS:
+                mine[hour] = round(mine[hour] + theirs[(hour - hours_later) % len(HOURS)], 2)
+
     def share(self, hour: int) -> float | None:
         """How much of this hour was active, if enough of it was seen."""
         seen_s = self.monitored_s[hour]

@@ -5,7 +5,8 @@ from datetime import datetime, tzinfo
 from typing import Any
 
 from edge_agent.coaching.clock import MINUTE_S, Day, Span
-from edge_agent.coaching.load import Tally, Usual
+from edge_agent.coaching.diary import Diary, Page
+from edge_agent.coaching.load import Usual
 from edge_agent.coaching.plan import Breaks
 from edge_agent.detection.found import Doing
 from edge_agent.messages.events import DailyLoad, Event
@@ -22,23 +23,15 @@ class Pacing:
         self._time_zone = time_zone
         self._usual = Usual(state.get("usual_load"))
         saved = state.get("pacing") or {}
-        self._today = Tally(**saved["today"]) if saved.get("today") else None
-        self._span = Span(*saved.get("span", ()))
+        self._diary = Diary(saved)
         self._good_days: int = saved.get("good_days", 0)
         self._rising_from: float | None = saved.get("rising_from")
         self._breaks = Breaks()
         self._unsettled_s = self._unseen_s = 0.0
 
     def state(self) -> dict[str, Any]:
-        return {
-            "usual_load": self._usual.state(),
-            "pacing": {
-                "today": self._today and self._today.state(),
-                "span": list(self._span),
-                "good_days": self._good_days,
-                "rising_from": self._rising_from,
-            },
-        }
+        rise = {"good_days": self._good_days, "rising_from": self._rising_from}
+        return {"usual_load": self._usual.state(), "pacing": self._diary.state() | rise}
 
     @property
     def break_after_min(self) -> float:
@@ -46,7 +39,8 @@ class Pacing:
 
     @property
     def is_busy(self) -> bool:
-        comparison = self._today and self._usual.compare(self._today)
+        today = self._diary.today
+        comparison = today and self._usual.compare(today.tally)
         return bool(comparison and comparison.busy)
 
     def follow(self, breaks: Breaks) -> None:
@@ -55,17 +49,18 @@ class Pacing:
             self._rising_from, self._good_days = breaks.after_minutes, 0
         self._breaks = breaks
 
-    def turn_to(self, day: Day) -> list[Event]:
-        """Sum up the day before, if this is a new one."""
-        date, events = day.date.isoformat(), []
-        if self._today and self._today.date != date:
-            events, self._today = self._close(self._today), None
-        self._today, self._span = self._today or Tally(date), day.whole
-        return events
+    def clock_was_set(self, by_s: float) -> None:
+        self.still_s = 0.0
+        self._diary.clock_was_set(by_s)
+
+    def turn_to(self, day: Day, now_s: float) -> list[Event]:
+        """Sum up each day that is over."""
+        over = self._diary.turn_to(day, now_s)
+        return [self._sum_up(page) for page in over if any(page.tally.monitored_s)]
 
     def mark_bad_day(self, on: bool) -> None:
-        if self._today:
-            self._today.bad = on
+        if today := self._diary.today:
+            today.tally.bad = on
 
     def spend(self, span: Span, doing: Doing | None) -> None:
         """The wearer did this throughout a few seconds. None is not monitored."""
@@ -76,28 +71,29 @@ class Pacing:
             self.still_s = 0.0
         elif doing is Doing.SETTLED:
             self.still_s = round(self.still_s + seconds, 2)
-        if doing and self._today:
+        if doing and (today := self._diary.today):
             active = doing in (Doing.ACTIVE, Doing.BENT)
-            self._today.add(self._hour(span.start_s), seconds, active=active)
+            today.tally.add(self._hour(span.start_s), seconds, active=active)
 
     def take_back(self, span: Span) -> None:
         """The sensor turns out to have been lying on a table all this time."""
         self.still_s = max(0.0, self.still_s - (span.end_s - span.start_s))
-        start_s = max(span.start_s, self._span.start_s)
-        while self._today and start_s < span.end_s:
+        if not (today := self._diary.today):
+            return
+        start_s = max(span.start_s, today.span.start_s)
+        while start_s < span.end_s:
             end_s = min(span.end_s, (start_s // MINUTE_S + 1) * MINUTE_S)
-            self._today.add(self._hour(start_s), start_s - end_s, active=False)
+            today.tally.add(self._hour(start_s), start_s - end_s, active=False)
             start_s = end_s
 
     def _hour(self, time_s: float) -> int:
         return datetime.fromtimestamp(time_s, self._time_zone).hour
 
-    def _close(self, day: Tally) -> list[Event]:
-        if not any(day.monitored_s):
-            return []
+    def _sum_up(self, page: Page) -> DailyLoad:
+        day = page.tally
         comparison = self._usual.compare(day)
         load = DailyLoad(
-            *self._span,
+            *page.span,
             date=day.date,
             monitored_s=round(sum(day.monitored_s)),
             active_s=round(sum(day.active_s)),
@@ -106,8 +102,8 @@ class Pacing:
             bad_day=day.bad,
             break_after_min=self.break_after_min,
         )
-        # A stepped clock can bring a date round twice.
+        # A clock that was fast for days brings a date round twice.
         if day.is_full and not self._usual.has(day.date):
             self._usual = self._usual.including(day)
             self._good_days += not (load.bad_day or load.busy)
-        return [load]
+        return load

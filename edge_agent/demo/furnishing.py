@@ -62,7 +62,7 @@ def _live_weeks(store: Store, zone: tzinfo, until_s: float) -> dict[str, Any]:
     for day in made_up_days(DAYS, last, zone, SEED, COURSE):
         events = list(_until(day, until_s, today.whole.start_s))
         for spell in (event for event in events if isinstance(event, Activity)):
-            pacing.turn_to(day_at(spell.t, hours, zone))
+            pacing.turn_to(day_at(spell.t, hours, zone), spell.t)
             active = spell.label in ("walking", "other")
             pacing.spend(Span(spell.t, spell.end), Doing.ACTIVE if active else Doing.SETTLED)
         store.add(events, clock_trusted=True)

@@ -84,6 +84,11 @@ def test_only_the_erased_days_leave_the_history():
         "rations": {"all": [midnight(DAYS[3]), midnight(DAYS[5])]},
     }
     assert without(state, DAYS[-1])["pacing"]["today"] is None
+    held = {"tally": loads[0], "span": [midnight(DAYS[0]), midnight(DAYS[1])], "moved_s": 9e5}
+    state["pacing"]["set_aside"] = [held]
+    assert without(state, DAYS[4])["pacing"]["set_aside"] == [held]
+    left = without(state, DAYS[0])["pacing"]
+    assert (left["today"], left["set_aside"]) == (None, [])
 
 
 def test_a_part_in_an_unknown_shape_goes_whole():

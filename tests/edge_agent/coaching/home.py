@@ -42,6 +42,10 @@ class Home:
         self._start(state)
         return self
 
+    def set_clock(self, by_s):
+        self.tell(self._doing).now += by_s
+        return self.tell(self._doing)
+
     def tell(self, *news):
         for item in news:
             self.events += self.coach.advance(self.now) + self.coach.notice(item, self.now)

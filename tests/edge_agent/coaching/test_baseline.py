@@ -56,3 +56,15 @@ def test_a_flare_in_walking_shows_for_days_once_there_are_days_to_compare():
 
     assert max(guarded_share(day, -4) for day in range(7)) < 0.1
     assert min(guarded_share(day, 3) for day in (7, 8, 9)) > 0.9
+
+
+@pytest.mark.parametrize("strays", [[400], [-400], [1], [-400, -399]])
+def test_a_flare_stays_visible_after_the_clock_has_been_to_another_date(strays):
+    baseline = trained_baseline()
+    for _ in range(30):
+        assert baseline.judge("bend", CAREFUL, 0)
+    before = baseline.state()
+    for day in strays:
+        baseline.judge("bend", CAREFUL, day)
+    assert baseline.is_guarded("bend", CAREFUL, 0)
+    assert baseline.state() == before

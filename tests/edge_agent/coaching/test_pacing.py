@@ -65,3 +65,43 @@ def test_the_suggestion_for_breaks_rises_only_through_good_days():
     assert len(home.coach.state()["usual_load"]) == 28
     home.coach.follow(Routine(Plan(breaks={"after_minutes": 20})))
     assert home.situation.break_after_min == 20
+
+
+def with_the_clock_out(home, by_s, restart=False):
+    """Two hours each before, during and after, and then the night."""
+    home.walk(10 * MINUTE).sit(110 * MINUTE).set_clock(by_s).walk(HOUR)
+    (home.restart() if restart else home).sit(HOUR).set_clock(-by_s).sit(2 * HOUR)
+    return home.away(18 * HOUR, "not_worn")
+
+
+@pytest.mark.parametrize("restart", [False, True])
+@pytest.mark.parametrize("by_s", [400 * DAY, -400 * DAY, -DAY, 39 * HOUR, -33 * HOUR])
+def test_a_clock_that_is_out_for_a_while_changes_no_days_load(by_s, restart):
+    homes = [after_days([(10,) * 6] * 2) for _ in range(2)]
+    for home, error_s in zip(homes, (0, by_s), strict=True):
+        with_the_clock_out(home, error_s, restart)
+    right, wrong = (home.seen("daily_load") for home in homes)
+    assert len(right) == 3
+    assert wrong == right
+    assert homes[1].coach.state()["usual_load"] == homes[0].coach.state()["usual_load"]
+
+
+def test_after_a_computer_has_slept_each_day_still_gets_its_own_load():
+    home = Home(**PLAN).sit(13 * HOUR).set_clock(10 * HOUR).sit(4 * HOUR)
+    assert not home.seen("daily_load")
+    home.sit(HOUR).away(DAY, "not_worn")
+    loads = [(load.date, load.monitored_s / HOUR) for load in home.seen("daily_load")]
+    assert loads == [("2026-06-01", 13), ("2026-06-02", 5)]
+
+
+def test_a_day_is_held_open_no_longer_than_a_day_after_a_start_in_the_past():
+    home = Home(**PLAN).sit(HOUR).restart(after_s=-9000 * DAY).away(DAY + MINUTE, "not_worn")
+    assert [load.date for load in home.seen("daily_load")] == ["2026-06-01"]
+
+
+def test_a_clock_that_never_settles_leaves_few_days_open():
+    home = Home(**PLAN)
+    for _ in range(30):
+        home.sit(MINUTE).set_clock(DAY)
+    assert len(home.sit(MINUTE).coach.state()["pacing"]["set_aside"]) == 8
+    assert len(home.seen("daily_load")) == 22
