@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import dropwhile, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,10 +13,9 @@ import numpy as np
 from firmware_bridge.recordings.rows import number_in
 from firmware_bridge.samples import Floats
 from training.analysis.errors import AnalysisError
+from training.captures.recognising import is_capture_file
 from training.datasets.sheets import MOST_BYTES, Row, read_sheet
 
-_HEADER_BYTES = 50_000
-_LINES_IN_A_CELL = 20
 _SPLIT_AMISS = re.compile(r"[\d\"]\s*[;\t|]")
 _UNIT = re.compile(r"[(\[].*[)\]]|[mcµuk]?[smvngs]([/^²·].*)?|deg.*|rad.*|°.*|%|sec|hz|-|", re.I)
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([.,]\d{3})?|0?")
@@ -75,13 +74,9 @@ class Table(NamedTuple):
 
 def is_table(path: Path) -> bool:
     """Whether it is none of the lab's captures, which some tables' suffixes also serve."""
-    if path.is_dir() or path.suffix.lower() in (".c3d", ".bvh", ".json"):
-        return False
-    if not path.is_file():
+    if not (path.is_dir() or path.is_file()):
         raise AnalysisError(f"{path} is a pipe: save it as a file first.")
-    with path.open("rb") as file:
-        is_qualisys = b"MARKER_NAMES" in file.read(_HEADER_BYTES).upper()
-    return not is_qualisys and not path.match("m[0-9][0-9]_*_positions*.txt")
+    return path.is_file() and not is_capture_file(path)
 
 
 def read_table(path: Path, fewest_numbers: int = 2) -> Table:
@@ -102,12 +97,6 @@ def read_table(path: Path, fewest_numbers: int = 2) -> Table:
 
     if not (rows := read_sheet(path, begins)):
         raise AnalysisError(f"{path} has no table of two or more columns of numbers.")
-    if any('"' in cell for row in rows[:_LINES_IN_A_CELL] for cell in row.cells):
-        # The first row was found line by line, which cuts a cell that has a line break in it.
-        header = _header(above, len(rows[0].cells), spaced=False)
-        whole = read_sheet(path, lambda cells: _header([cells], 2, spaced=False) == header)
-        if header and whole:
-            rows = [*dropwhile(lambda r: not any(map(_is_number, r.cells)), whole[1:])] or rows
     spaced = len(rows[0].cells) == 1
     rows = [Row(line, _trimmed(cells, spaced)) for line, cells in rows if cells[0][:1] != "#"]
     header = _header(above, len(rows[0].cells), spaced)

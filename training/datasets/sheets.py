@@ -5,19 +5,24 @@ import re
 import unicodedata
 import warnings
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime, time, timedelta
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import openpyxl
 
 from firmware_bridge.recordings.header import MAX_TITLE_LINES, open_text, split_cells
 from training.datasets.trial import DatasetError
 
+if TYPE_CHECKING:
+    from _csv import Reader
+
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 MOST_BYTES = 50_000_000
+MOST_LINES_IN_A_ROW = 20  # up to the header: a cell may have line breaks in it
 
 
 class Row(NamedTuple):
@@ -53,30 +58,49 @@ def plain_word(text: str) -> str:
 
 def _from_text(path: Path, is_header: Callable[[Sequence[str]], bool]) -> Iterator[Row]:
     with open_text(str(path)) as file:
-        for number, line in enumerate(islice(file, MAX_TITLE_LINES + 1), 1):
+        top = list(islice(file, MAX_TITLE_LINES + 1 + MOST_LINES_IN_A_ROW))
+        ends = dict.fromkeys(",;\t|", 0)  # of the latest row, as each mark would part its cells
+        for at, line in enumerate(top[: MAX_TITLE_LINES + 1]):
             if "\0" in line:
                 raise DatasetError(f"{path} is not UTF-8 text: save it as CSV UTF-8.")
-            try:
-                fitting = [mark for mark in ",;\t|" if is_header(split_cells(line, mark))]
-            except csv.Error:
-                return
-            if fitting:
-                yield Row(number, split_cells(line, fitting[0]))
-                yield from _text_rows(path, file, fitting[0], number)
+            headers = {}
+            for mark in [mark for mark, end in ends.items() if end == at]:
+                try:
+                    cells, lines = _first_row(top[at : at + MOST_LINES_IN_A_ROW], mark)
+                except csv.Error:
+                    return
+                ends[mark] += lines
+                if is_header(cells):
+                    headers[mark] = cells
+            for mark, cells in headers.items():
+                yield Row(at + 1, cells)
+                yield from _text_rows(path, chain(top[ends[mark] :], file), mark, ends[mark])
                 return
 
 
-def _text_rows(path: Path, lines: Iterator[str], delimiter: str, above: int) -> Iterator[Row]:
-    # Strict, or else a quotation mark that is never closed would swallow the rows below it.
-    tidy = (re.sub(f'" +(?=[{delimiter}\n]|$)', '"', line) for line in lines)
-    reader = csv.reader(tidy, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = above + 1
+def _first_row(lines: Sequence[str], delimiter: str) -> tuple[list[str], int]:
+    """Its cells, and how many lines they take. A stray quotation mark joins no lines."""
+    if '"' in lines[0]:
+        with suppress(csv.Error):
+            cells = next(reader := _reader(lines, delimiter))
+            return [cell.strip() for cell in cells], reader.line_num
+    return split_cells(lines[0], delimiter), 1
+
+
+def _text_rows(path: Path, lines: Iterable[str], delimiter: str, above: int) -> Iterator[Row]:
+    reader, line = _reader(lines, delimiter), above + 1
     try:
         for cells in reader:
             yield Row(line, cells)
             line = above + reader.line_num + 1
     except csv.Error as error:
         raise DatasetError(f"{path}, line {line}: a quotation mark is out of place.") from error
+
+
+def _reader(lines: Iterable[str], delimiter: str) -> "Reader":
+    # Strict, or else a quotation mark that is never closed would swallow the rows below it.
+    tidy = (re.sub(f'" +(?=[{delimiter}\n]|$)', '"', line) for line in lines)
+    return csv.reader(tidy, delimiter=delimiter, skipinitialspace=True, strict=True)
 
 
 def _from_workbook(path: Path, is_header: Callable[[Sequence[str]], bool]) -> list[Row]:

@@ -42,6 +42,8 @@ SAME = {
     "line break last": PLAIN.replace("z\n", "z,note\nmm,mm,mm,-\n").replace(
         ROWS[0], ROWS[0] + ',"slow\nthen\nquick"'
     ),
+    "line break in a name": timed('"time\n(s)"', lambda i: i / 100),
+    "stray quotation mark": f'"My study\n{PLAIN}',
     "clock": dated("%H:%M:%S.%f", timedelta(milliseconds=10)),
     "two clocks": timed("PacketCounter,SampleTimeFine", lambda i: f"{i},{16667 * i + i % 2}"),
     "newest first": newest_first(timed("t", lambda i: i / 100)),

@@ -13,12 +13,12 @@ from firmware_bridge.recordings.pairing import UTC_RANGE_S
 from firmware_bridge.samples import TRUNK, Chunk
 from training.captures.capture import Capture
 from training.captures.reading import read_capture
+from training.captures.recognising import is_capture_file
 from training.datasets.body_axes import joined
 from training.datasets.own_lab.times import Clock
 from training.datasets.sheets import tidied
 from training.skeleton.centres import JointMap, joint_centres
 
-HEADER_BYTES = 65_536
 NEARLY_ZERO_S = 0.2
 
 
@@ -99,10 +99,7 @@ def _loosely(name: str) -> str:
 def _is_capture(path: Path) -> bool:
     if path.is_dir():
         return any(re.search(r"\d(_keypoints)?\.json$", file.name) for file in path.iterdir())
-    if path.suffix.lower() in (".c3d", ".bvh", ".json") or "_positions" in path.name:
-        return True
-    with path.open("rb") as file:
-        return b"MARKER_NAMES" in file.read(HEADER_BYTES).upper()
+    return "_positions" in path.name or is_capture_file(path)
 
 
 def _read_imus(parts: tuple[Part, ...]) -> Source:
