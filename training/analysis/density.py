@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from firmware_bridge.samples import Floats
 from training.analysis.errors import AnalysisError
-from training.analysis.kinematics import derivatives, length, ratio
+from training.analysis.kinematics import derivatives
+from training.arithmetic import length, ratio
 from training.captures.capture import Capture
 
 Plane = Literal["side", "front", "above"]

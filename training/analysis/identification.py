@@ -11,8 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from firmware_bridge.samples import Floats
-from training.analysis.kinematics import length, mean_of_seen, ratio, whole_body
+from training.analysis.kinematics import whole_body
 from training.analysis.movements import Movement
+from training.arithmetic import length, mean_of_seen, ratio
 from training.examples import Examples, Layout
 from training.learning.forest import ForestLearner
 from training.skeleton.angles import angles_rad

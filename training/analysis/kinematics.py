@@ -1,4 +1,4 @@
-"""What the tools share: derivatives, means that pass over what is missing, and left and right."""
+"""What the tools share: a skeleton's derivatives, and all of its joints."""
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -25,35 +25,8 @@ def derivatives(positions: Floats, rate_hz: float, count: int) -> list[Floats]:
     return found
 
 
-def length(vectors: Floats) -> Floats:
-    return np.asarray(np.sqrt(np.einsum("...i,...i", vectors, vectors)))
-
-
-def ratio(above: Floats, below: Floats | float, otherwise: float = 0.0) -> Floats:
-    """`otherwise` wherever `below` is not positive."""
-    out = np.full(np.broadcast(above, below).shape, otherwise)
-    return np.asarray(np.divide(above, below, out=out, where=np.greater(below, 0)))
-
-
-def mean_of_seen(values: Floats, axis: int = 0) -> Floats:
-    """NaN where nothing was seen."""
-    return ratio(np.nansum(values, axis), np.isfinite(values).sum(axis), np.nan)
-
-
 def whole_body(skeleton: Capture) -> Capture:
     """With all of `JOINTS`, those that it lacks being never seen."""
     unseen = np.full((len(skeleton), 3), np.nan)
     paths_m = [skeleton[joint] if joint in skeleton.names else unseen for joint in JOINTS]
     return skeleton_of(np.stack(paths_m, axis=1), skeleton.rate_hz)
-
-
-def rightwards(body: Capture) -> Floats:
-    """Shape (time, 3): level, along the hips or else the shoulders. NaN where neither is seen."""
-    right = np.full((len(body), 3), np.nan)
-    for joint in ("hip", "upper_arm"):
-        if {f"left_{joint}", f"right_{joint}"} <= set(body.names):
-            level_m = (body[f"right_{joint}"] - body[f"left_{joint}"]) * (1, 1, 0)
-            right = np.where(
-                np.isnan(right), ratio(level_m, length(level_m)[:, None], np.nan), right
-            )
-    return right

@@ -8,9 +8,9 @@ from scipy.spatial.distance import squareform
 
 from firmware_bridge.samples import Floats
 from training.analysis.errors import AnalysisError
-from training.analysis.kinematics import mean_of_seen
 from training.analysis.similarity import pattern_distances
 from training.analysis.tables import read_table
+from training.arithmetic import filled_with_mean, mean_of_seen
 from training.datasets.sheets import plain_word, tables_in
 
 
@@ -108,9 +108,7 @@ def _dissimilarities(path: Path, matrix: Floats, count: int) -> Floats:
     if len(matrix) != count:
         raise AnalysisError(f"{path} has {len(matrix)} rows, and there are {count} movements.")
     if not _is_between_rows(matrix):
-        return pattern_distances(
-            np.nan_to_num(np.where(np.isnan(matrix), mean_of_seen(matrix), matrix))
-        )
+        return pattern_distances(filled_with_mean(matrix))
     halves = np.array([squareform(each, checks=False) for each in (matrix, matrix.T)])
     filled = np.nan_to_num(halves).any(axis=1)
     pairs = mean_of_seen(halves[filled] if filled.any() else halves)

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 
 from firmware_bridge.samples import Floats
 from training.analysis.errors import AnalysisError
-from training.analysis.kinematics import mean_of_seen, rightwards, whole_body
+from training.analysis.kinematics import whole_body
+from training.arithmetic import mean_of_seen
 from training.captures.capture import Capture
 from training.datasets.study import Study
 from training.datasets.trial import Span, Trial
+from training.skeleton.angles import rightwards
 from training.skeleton.joints import JOINTS, skeleton_of
 
 UNLABELLED = "movement"

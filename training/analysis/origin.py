@@ -15,7 +15,8 @@ from scipy.ndimage import median_filter, uniform_filter1d
 
 from firmware_bridge.samples import Floats
 from training.analysis.clusters import ABSENT, clusters_of
-from training.analysis.kinematics import STILL_MPS, derivatives, length, mean_of_seen, ratio
+from training.analysis.kinematics import STILL_MPS, derivatives
+from training.arithmetic import length, mean_of_seen, ratio
 from training.captures.capture import Capture
 
 Feature = Literal["speed", "acceleration", "energy", "momentum"]

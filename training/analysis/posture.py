@@ -9,16 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from firmware_bridge.samples import Floats
-from training.analysis.kinematics import (
-    derivatives,
-    length,
-    mean_of_seen,
-    ratio,
-    rightwards,
-    whole_body,
-)
+from training.analysis.kinematics import derivatives, whole_body
+from training.arithmetic import length, mean_of_seen, ratio
 from training.captures.capture import Capture
-from training.skeleton.angles import ANGLES, angles_rad
+from training.skeleton.angles import ANGLES, angles_rad, rightwards
 from training.skeleton.joints import JOINTS, SIDES
 
 _PAIRED = ("upper_arm", "elbow", "hand", "hip", "knee", "ankle")

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from firmware_bridge.samples import Floats
-from training.analysis.kinematics import derivatives, length
+from training.analysis.kinematics import derivatives
+from training.arithmetic import length
 
 # A path that has stopped has no curvature, and one that is straight no radius.
 SLOWEST = 0.05  # of the path's usual top speed

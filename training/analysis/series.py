@@ -15,8 +15,8 @@ from scipy.ndimage import median_filter
 
 from firmware_bridge.samples import Floats
 from training.analysis.errors import AnalysisError
-from training.analysis.kinematics import length
 from training.analysis.tables import Column, Table, read_table
+from training.arithmetic import length
 from training.captures.capture import Capture
 from training.datasets.sheets import plain_word
 from training.skeleton.joints import LIMBS

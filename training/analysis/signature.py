@@ -11,8 +11,9 @@ import numpy as np
 from scipy.spatial.distance import pdist, squareform
 
 from firmware_bridge.samples import Floats
-from training.analysis.kinematics import derivatives, length, mean_of_seen, ratio, whole_body
+from training.analysis.kinematics import derivatives, whole_body
 from training.analysis.movements import Movement
+from training.arithmetic import length, mean_of_seen, ratio
 from training.skeleton.angles import ANGLES, angles_rad
 from training.skeleton.joints import JOINTS
 

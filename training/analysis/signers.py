@@ -11,12 +11,13 @@ from edge_agent.store.queries import collected_homes
 from firmware_bridge.samples import Floats
 from training.analysis.drawings import read_drawing
 from training.analysis.errors import AnalysisError
-from training.analysis.kinematics import STILL_MPS, derivatives, length
+from training.analysis.kinematics import STILL_MPS, derivatives
 from training.analysis.movements import UNLABELLED, Movement, names_of
 from training.analysis.power_law import PowerLaw, log_radius_and_speed, power_law
 from training.analysis.signature import FEWEST_SAMPLES, Signature, quantiles_of, signature_of
 from training.analysis.tables import is_table
 from training.analysis.weeks import weekly_signatures
+from training.arithmetic import length
 
 MOST_SIGNATURES, MOST_VALUES = 1000, 10
 # Each one's signature, and its points for the power law.

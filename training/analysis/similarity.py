@@ -12,9 +12,9 @@ from scipy.spatial.distance import num_obs_y, pdist, squareform
 
 from firmware_bridge.samples import Floats
 from training.analysis.autoregression import Indices
-from training.analysis.kinematics import length, mean_of_seen, ratio
 from training.analysis.movements import Movement
 from training.analysis.shuffling import Nesting, shuffled_orders
+from training.arithmetic import filled_with_mean, length, ratio
 
 FALSE_DISCOVERY_RATE = 0.05
 SHUFFLES = 1999
@@ -35,9 +35,8 @@ class Comparison(NamedTuple):
 
 
 def distances(rows: Floats) -> Floats:
-    """Euclidean. What one movement lacks is given the others' mean, which tells nothing."""
-    filled = np.nan_to_num(np.where(np.isnan(rows), mean_of_seen(rows), rows))
-    return np.asarray(pdist(filled).round(9))  # or the last bits of equal values would be ranked
+    """Euclidean, and rounded, or the last bits of equal values would be ranked."""
+    return np.asarray(pdist(filled_with_mean(rows)).round(9))
 
 
 def pattern_distances(rows: Floats) -> Floats:

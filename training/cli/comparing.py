@@ -8,8 +8,7 @@ from pathlib import Path
 import click
 
 from edge_agent.private_file import replace_private
-from firmware_bridge.errors import LissomError
-from training.cli.options import say
+from training.cli.options import resumable, say
 from training.cli.study_options import CuttingChoice, StudyChoice
 from training.comparison.entries import entries_of, wanted_from
 from training.comparison.noise import Noise
@@ -54,10 +53,8 @@ def compare(
         study = chosen.load()
     noises = [Noise(modality, noise_level) for modality in dict.fromkeys(noisy)]
     entries = entries_of(study, wanted, view, lambda view: cutting.of(study, view), noises)
-    try:
+    with resumable():
         tested = cross_validate(entries, plan, into / "folds", Workers(jobs, cluster), say)
-    except KeyboardInterrupt:
-        raise LissomError("Stopped. Run the same command to carry on from here.") from None
 
     results = results_of(tested, plan, study)
     replace_private(into / "results.json", json.dumps(results, indent=1).encode())

@@ -1,11 +1,14 @@
 """Options that several commands share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 from click.core import ParameterSource
 
 from edge_agent.cli.options import NumberRange
+from firmware_bridge.errors import LissomError
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -39,3 +42,11 @@ def say(line: str, *, err: bool = True) -> None:
     from edge_agent.report.terminal import printable
 
     click.echo(printable(line), err=err)
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise LissomError("Stopped. Run the same command to carry on from here.") from None

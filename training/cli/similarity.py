@@ -51,11 +51,11 @@ def similarity(
 
     from training.analysis import similarity as rsa
     from training.analysis.errors import AnalysisError
-    from training.analysis.kinematics import mean_of_seen
     from training.analysis.matrices import read_dissimilarities
     from training.analysis.movements import movements_of
     from training.analysis.posture import FEATURES, mean_features
     from training.analysis.shuffling import nesting_of
+    from training.arithmetic import mean_of_seen
 
     if cutting != CuttingChoice() and not model:
         raise click.UsageError("Windows and frames are a --model's. For stretches, give --split-s.")

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import click
 
-from training.cli.options import FOLDER, choose_option, effort_option, refuse, say
+from training.cli.options import FOLDER, choose_option, effort_option, refuse, resumable, say
 from training.cli.study_options import CuttingChoice, StudyChoice, cutting_options, study_options
 
 
@@ -89,7 +89,6 @@ def _from_study(
     seed: int,
     jobs: int | None,
 ) -> None:
-    from firmware_bridge.errors import LissomError
     from training.comparison.plan import Plan
     from training.comparison.workers import Workers
     from training.for_homes.card import summary
@@ -102,10 +101,8 @@ def _from_study(
     say(f"Reading {chosen.path}")
     study = chosen.load()
     windows = cutting.of(study, "wearable")
-    try:
+    with resumable():
         card = train_for_homes(study, wanted, windows, plan, into, Workers(jobs), say)
-    except KeyboardInterrupt:
-        raise LissomError("Stopped. Run the same command to carry on from here.") from None
     for line in summary(card):
         say(line, err=False)
     say(f"{card.name} and its card are in {into}")

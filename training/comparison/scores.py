@@ -7,6 +7,7 @@ left out of macro means.
 import numpy as np
 from numpy.typing import NDArray
 
+from training.arithmetic import mean_of_seen, ratio
 from training.comparison.splits import Rows
 
 Figures = NDArray[np.float64]
@@ -19,7 +20,7 @@ def confusion(labels: Rows, said: Rows, classes: int) -> Figures:
 
 
 def f1(counts: Figures) -> Figures:
-    return ratio(2 * counts.diagonal(0, -2, -1), counts.sum(-1) + counts.sum(-2))
+    return ratio(2 * counts.diagonal(0, -2, -1), counts.sum(-1) + counts.sum(-2), np.nan)
 
 
 def macro_f1(counts: Figures) -> Figures:
@@ -27,7 +28,7 @@ def macro_f1(counts: Figures) -> Figures:
 
 
 def accuracy(counts: Figures) -> Figures:
-    return ratio(counts.trace(0, -2, -1), counts.sum((-2, -1)))
+    return ratio(counts.trace(0, -2, -1), counts.sum((-2, -1)), np.nan)
 
 
 def mcc(counts: Figures) -> Figures:
@@ -35,7 +36,7 @@ def mcc(counts: Figures) -> Figures:
     true, said, total = counts.sum(-1), counts.sum(-2), counts.sum((-2, -1))
     covariance = counts.trace(0, -2, -1) * total - (true * said).sum(-1)
     spread = (total**2 - (true**2).sum(-1)) * (total**2 - (said**2).sum(-1))
-    return np.nan_to_num(ratio(covariance, np.sqrt(spread)))
+    return ratio(covariance, np.sqrt(spread))
 
 
 def average_precision(
@@ -57,13 +58,8 @@ def average_precision(
         ((some @ new_hits) * (some @ hits) / np.maximum(some @ passed, 1)).sum(1)
         for some in np.array_split(weights, 20)  # to bound memory
     ]
-    return ratio(np.concatenate(areas), weights @ new_hits.sum(1))
+    return ratio(np.concatenate(areas), weights @ new_hits.sum(1), np.nan)
 
 
 def macro(per_class: Figures) -> Figures:
-    return ratio(np.nansum(per_class, -1), np.isfinite(per_class).sum(-1))
-
-
-def ratio(above: Figures, below: Figures) -> Figures:
-    with np.errstate(invalid="ignore"):
-        return np.asarray(above / below)
+    return mean_of_seen(per_class, -1)

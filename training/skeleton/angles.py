@@ -1,8 +1,9 @@
-"""The 13 joint angles of the EmoPain challenge."""
+"""The 13 joint angles of the EmoPain challenge, and which way a body faces."""
 
 import numpy as np
 
 from firmware_bridge.samples import Floats
+from training.arithmetic import length, ratio
 from training.captures.capture import Capture
 from training.skeleton.joints import SIDES
 
@@ -33,3 +34,15 @@ def angles_rad(skeleton: Capture) -> Floats:
         sine = np.linalg.norm(np.cross(one, other), axis=1)
         columns.append(np.arctan2(sine, (one * other).sum(axis=1)))
     return np.column_stack(columns)
+
+
+def rightwards(body: Capture) -> Floats:
+    """Shape (time, 3): level, along the hips or else the shoulders. NaN where neither is seen."""
+    right = np.full((len(body), 3), np.nan)
+    for joint in ("hip", "upper_arm"):
+        if {f"left_{joint}", f"right_{joint}"} <= set(body.names):
+            level_m = (body[f"right_{joint}"] - body[f"left_{joint}"]) * (1, 1, 0)
+            right = np.where(
+                np.isnan(right), ratio(level_m, length(level_m)[:, None], np.nan), right
+            )
+    return right

@@ -1,6 +1,7 @@
 """A stick figure on matplotlib's axes."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -8,6 +9,7 @@ from matplotlib.axes import Axes
 
 from firmware_bridge.samples import Floats
 from training.captures.capture import Capture
+from training.skeleton.angles import rightwards
 
 LEFT, RIGHT, MIDDLE = "#0072b2", "#d55e00", "#444444"  # told apart with any colour vision
 Viewpoint = Literal["front", "side"]
@@ -60,9 +62,5 @@ def colour_of(name: str) -> str:
 
 def _right(skeleton: Capture, frame: int) -> Floats:
     """The person's right, level. Where nothing shows it, the front is the camera's picture."""
-    for joint in () if skeleton.flat else ("hip", "upper_arm"):
-        if {f"left_{joint}", f"right_{joint}"} <= set(skeleton.names):
-            level_m = (skeleton[f"right_{joint}"] - skeleton[f"left_{joint}"])[frame] * (1, 1, 0)
-            if (width_m := np.linalg.norm(level_m)) > 0:
-                return np.asarray(level_m / width_m)
-    return np.array([-1.0, 0, 0])
+    (right,) = rightwards(replace(skeleton, positions_m=skeleton.positions_m[[frame]]))
+    return np.array([-1.0, 0, 0]) if skeleton.flat or np.isnan(right).any() else np.asarray(right)
