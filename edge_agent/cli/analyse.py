@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from edge_agent.cli.options import home_option
+from edge_agent.cli.options import home_option, json_option
 
 AXES = {
     f"{sign}{name}": tuple(float(f"{sign}1") * (i == axis) for i in range(3))
@@ -25,7 +25,7 @@ def _axis(_: click.Context, __: click.Parameter, text: str | None) -> tuple[floa
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @click.option("--up", metavar="AXIS", callback=_axis, help="The sensor axis nearest to up, as +x.")
 @click.option("--forward", metavar="AXIS", callback=_axis, help="The one nearest to forward.")
-@click.option("--json", "as_json", is_flag=True, help="Print every event as a line of JSON.")
+@json_option("Print every event as a line of JSON.")
 @home_option("Store the events and signal here, and use any models in DIR/models.")
 def analyse(
     files: tuple[str, ...],

@@ -1,31 +1,21 @@
 """`lissom enrol`"""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from edge_agent.cli.broker import NOT_RUNNING
 from edge_agent.cli.options import json_option, share_option
-from firmware_bridge.errors import LissomError
 
 if TYPE_CHECKING:
-    from edge_agent.study.folder import Study
-    from edge_agent.sync.pairing import Pairing, Role
+    from edge_agent.sync.pairing import Role
 
-USES = {
-    "home": "On the wearer's device, run `lissom pair` with it.",
-    "companion": "It is for the companion app.",
-    "carer": "Give it to `lissom watch` as --pairing.",
-    "collector": "Give it to `lissom collect` as --pairing.",
-    "study": "It holds the key that signs plans and models.",
-}
+ROLES = ("home", "companion", "carer", "collector", "study")
 
 
 @click.command(short_help="Issue, list or revoke a study's pairing files.")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-@click.argument("role", required=False, type=click.Choice(list(USES), case_sensitive=False))
+@click.argument("role", required=False, type=click.Choice(ROLES, case_sensitive=False))
 @click.option("--id", "home_id", metavar="ID", help="Issue this home's pairing again.")
 @click.option("--new", is_flag=True, help="With --id: enrol a home that has its id from elsewhere.")
 @click.option("--name", metavar="NAME", help="For any role but a home. Default: ROLE-1, and so on.")
@@ -67,11 +57,12 @@ def enrol(
       lissom enrol study carer --name night-desk --all-homes
       lissom enrol study --revoke night-desk
     """
+    from edge_agent.cli import enrolling
     from edge_agent.study.enrolment import new_pairing
     from edge_agent.study.folder import open_study
 
     if [role is not None, listing, revoke is not None].count(True) != 1:
-        raise click.UsageError(f"Give one of: a role ({', '.join(USES)}), --list or --revoke.")
+        raise click.UsageError(f"Give one of: a role ({', '.join(ROLES)}), --list or --revoke.")
     if share and role != "collector":
         raise click.UsageError("--share is for a collector.")
     if new and not home_id:
@@ -86,27 +77,11 @@ def enrol(
             pairing = new_pairing(
                 study, role, named, homes, reissue=reissue or role == "home", share=share, new=new
             )
-            _issue(study, pairing, out or Path(f"{pairing.name}.pairing.json"), as_json)
+            enrolling.issue(study, pairing, out or Path(f"{pairing.name}.pairing.json"), as_json)
         elif revoke is not None:
-            _revoke(study, revoke, as_json)
+            enrolling.put_out(study, revoke, as_json)
         else:
-            _list(study, as_json)
-
-
-def _issue(study: "Study", pairing: "Pairing", out: Path, as_json: bool) -> None:
-    from edge_agent.study.enrolment import admit
-
-    role, again = pairing.role, any(member.name == pairing.name for member in study.roll.members)
-    told = admit(study, pairing, out)
-    if as_json:
-        issued = {"role": role, "name": pairing.name, "homes": pairing.homes, "file": str(out)}
-        click.echo(json.dumps(issued | {"broker_told": told}))
-        return
-    click.echo(f"Enrolled {role} {pairing.name}{' again, in place of its last file' * again}.")
-    click.echo(f"Its pairing file is {out}. {USES[role]}")
-    click.echo("The file is a password: hand it over privately, then delete this copy.")
-    if not told:
-        click.echo(NOT_RUNNING)
+            enrolling.list_members(study, as_json)
 
 
 def _mistake(
@@ -130,43 +105,3 @@ def _mistake(
     if role == "carer" and not (homes or all_homes):
         return "Say which homes the carer sees, with --for ID or --all-homes."
     return None
-
-
-def _list(study: "Study", as_json: bool) -> None:
-    if not (study.roll.members or as_json):
-        click.echo("Nobody is enrolled.")
-    for member in study.roll.members:
-        if as_json:
-            shown = member.model_dump(exclude={"password_hash"})
-            click.echo(json.dumps(shown | {"revoked": member.revoked}))
-        else:
-            state = "revoked" if member.revoked else f"issued {member.issued}"
-            homes = "" if member.role == "home" else f"for {', '.join(member.homes) or 'all homes'}"
-            homes += f", share {member.share[0]}/{member.share[1]}" if member.share else ""
-            click.echo(f"{member.role:10} {member.name:17} {state:18} {homes}".rstrip())
-
-
-def _revoke(study: "Study", name: str, as_json: bool) -> None:
-    from edge_agent.study.enrolment import retained_topics, revoke, sweep
-    from edge_agent.sync.trouble import BrokerError
-
-    member, told = revoke(study, name)
-    revoked, retained = f"Revoked {member.role} {member.name}.", retained_topics(member)
-    again = "Its retained messages are still stored: run this again while the broker runs."
-    if told and retained:
-        try:
-            sweep(study, retained)
-        except BrokerError as error:
-            raise LissomError(f"{revoked} {error.found} {again}") from error
-    if as_json:
-        click.echo(json.dumps({"role": member.role, "name": member.name, "broker_told": told}))
-        return
-    click.echo(revoked)
-    if told:
-        swept = ", and has cleared its retained messages" if retained else ""
-        click.echo(f"The running broker has been told{swept}.")
-    else:
-        click.echo(f"{NOT_RUNNING} {again}" if retained else NOT_RUNNING)
-    others = [m.name for m in study.roll.members if member.name in m.homes and not m.revoked]
-    if others:
-        click.echo(f"Still enrolled for this home: {', '.join(others)}.")

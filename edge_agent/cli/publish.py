@@ -9,17 +9,14 @@ import click
 from edge_agent.cli.options import NumberRange, broker_options, chosen_home, home_option
 
 if TYPE_CHECKING:
-    from edge_agent.slots import Slot
-    from edge_agent.sync.updates.messages import Candidate
-    from edge_agent.sync.updates.publishing import Publisher
     from models_onnx.card import Task
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 class _TaskChoice(click.Choice[str]):
-    def normalize_choice(self, choice: str, ctx: click.Context | None) -> str:
-        return choice.lower().replace("-", "_")
+    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
+        return str(choice).lower().replace("-", "_")
 
 
 TASK = _TaskChoice(["activity", "injury_risk", "protective", "pain"])
@@ -63,6 +60,7 @@ def publish_plan(file: Path, **options: Any) -> None:
     Example:
       lissom publish plan plan.toml --to 3f9c2a71d04b86e5 --pairing office.json
     """
+    from edge_agent.cli.publishing import send
     from edge_agent.sync.updates.messages import check_plan
     from edge_agent.toml_file import read_text
 
@@ -80,6 +78,7 @@ def publish_model(card: Path, **options: Any) -> None:
     Example:
       lissom publish model out/protective.json --all --pairing office.json
     """
+    from edge_agent.cli.publishing import send
     from edge_agent.sync.updates.publishing import prepare_model
 
     task, model = prepare_model(card.with_suffix(".json") if card.suffix == ".onnx" else card)
@@ -96,6 +95,8 @@ def publish_rollback(task: "Task", **options: Any) -> None:
     Example:
       lissom publish rollback protective --all --pairing office.json
     """
+    from edge_agent.cli.publishing import send
+
     send(task, **options)
 
 
@@ -115,49 +116,3 @@ def rollback(task: "Task", home: Path | None) -> None:
     last = "no pain model" if task == "pain" else f"the shipped {task} model"
     click.echo(f"This home is back on {card.name if card else last}.")
     click.echo("If Lissom is running, it changes over within about two minutes.")
-
-
-def send(
-    slot: "Slot",
-    *,
-    to: tuple[str, ...],
-    to_all: bool,
-    new: bool,
-    wait_s: float,
-    broker: str | None,
-    pairing: Path | None,
-    plan: str | None = None,
-    model: "Candidate | None" = None,
-) -> None:
-    from edge_agent.report.terminal import printable
-    from edge_agent.sync.access import choose_access
-    from edge_agent.sync.pairing import load_pairing
-    from edge_agent.sync.updates.publishing import Publisher
-
-    if bool(to) == to_all:
-        raise click.UsageError("Give either --to HOME or --all.")
-    if not pairing:
-        raise click.UsageError("Give --pairing FILE, from `lissom enrol DIR study --name NAME`.")
-    study = load_pairing(pairing, "study")
-    publisher = Publisher(
-        study, slot, [home.lower() for home in to], plan=plan, model=model, new=new
-    )
-    publisher.run(choose_access(broker, study) or study.access, wait_s)
-    for home in publisher.sent:
-        click.echo(printable(f"{home}  {_outcome(publisher, home)}"))
-    if any(answer and answer.refused for answer in map(publisher.answer, publisher.sent)):
-        raise SystemExit(1)
-
-
-def _outcome(publisher: "Publisher", home: str) -> str:
-    if answer := publisher.answer(home):
-        if answer.refused:
-            return f"refused: {answer.refused.reason}"
-        return f"taken: it has {answer.model}" if answer.model else "taken"
-    if publisher.is_online(home):
-        return "waiting: it is online, and has not answered yet"
-    if home in publisher.statuses:
-        return "waiting: it is offline, and will get this when it connects" + (
-            " within a week" * publisher.is_personal
-        )
-    return "waiting: the broker has not heard from this home yet"

@@ -66,7 +66,7 @@ def _put_to_use(
     home: Path, card: "Card", onnx_bytes: bytes, broker: str | None, pairing: Path | None
 ) -> None:
     """A collected home keeps what was published to it, as the model to beat next time."""
-    from edge_agent.cli.publish import send
+    from edge_agent.cli.publishing import send
     from edge_agent.store.personal import check_belongs
     from edge_agent.sync.updates.installing import install_here
     from edge_agent.sync.updates.trial import candidate_of, try_model
