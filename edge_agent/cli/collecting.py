@@ -8,7 +8,7 @@ from threading import Event
 import click
 
 from edge_agent.cli.lossy_output import drop_what_cannot_be_printed
-from edge_agent.cli.stopping import stop_on_signals
+from edge_agent.cli.waiting import GLANCE_S, stop_on_signals
 from edge_agent.report.terminal import printable
 from edge_agent.sync.access import choose_access
 from edge_agent.sync.delivery.collector import Collector, Counts
@@ -17,7 +17,6 @@ from edge_agent.sync.session import Session
 from edge_agent.sync.share import Share
 from firmware_bridge.errors import LissomError
 
-GLANCE_S = 0.2
 COUNTS_EVERY_S = 60.0
 
 

@@ -1,11 +1,11 @@
 """What `lissom test-alert` does."""
 
-import time
 from pathlib import Path
 
 import click
 
 from edge_agent.cli.options import sensors_are_virtual
+from edge_agent.cli.waiting import CONNECTING_S, wait_until
 from edge_agent.live.control import ask_status
 from edge_agent.store.folder import DATABASE
 from edge_agent.store.queries import querying
@@ -14,9 +14,6 @@ from edge_agent.sync.carers.drill import DrillSender
 from edge_agent.sync.pairing import home_pairing, load_pairing
 from edge_agent.sync.session import Session
 from firmware_bridge.errors import LissomError
-
-GLANCE_S = 0.1
-CONNECTING_S = 25.0
 
 
 def send_test_alert(
@@ -33,15 +30,11 @@ def send_test_alert(
         raise LissomError("This home is not paired, so it alerts nobody. See `lissom pair --help`.")
     drill = DrillSender(home_id)
     with Session(access, [drill]).in_background() as session:
-        deadline_s = time.monotonic() + min(wait_s, CONNECTING_S)
-        while not (drill.sent or session.denied) and time.monotonic() < deadline_s:
-            time.sleep(GLANCE_S)
+        wait_until(lambda: drill.sent or session.denied, min(wait_s, CONNECTING_S))
         if not drill.sent:
             raise LissomError(f"No test alert was sent. {session.problem}".strip())
         click.echo("The test alert is sent. Waiting for a carer to acknowledge it.")
-        deadline_s = time.monotonic() + wait_s
-        while not drill.acknowledgement and time.monotonic() < deadline_s:
-            time.sleep(GLANCE_S)
+        wait_until(lambda: drill.acknowledgement, wait_s)
         problem = session.problem
     if not (word := drill.acknowledgement):
         raise LissomError(f"Nobody acknowledged the test alert. {problem or _likely_cause(drill)}")

@@ -1,6 +1,5 @@
 """The conversation behind `lissom forget`."""
 
-import time
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import click
 
 from edge_agent import plural
+from edge_agent.cli.waiting import wait_until
 from edge_agent.live.control import connect
 from edge_agent.report import wording
 from edge_agent.report.terminal import printable
@@ -21,7 +21,6 @@ from edge_agent.store.tombstones import StoredTombstone
 from edge_agent.store.zones import home_zone, zone_named
 from firmware_bridge.errors import LissomError
 
-POLL_S = 0.2
 FIRST_DAY, LAST_DAY = date(1970, 1, 1), date(2199, 12, 30)
 NOT_WIPED = (
     "Old copies are still in the database's files, because another program is reading them or the "
@@ -141,11 +140,8 @@ def _report_other_side(home: Path, tombstone: Tombstone, wait_s: float) -> None:
             "run `lissom sync` to pass the erasure on."
         )
         return
-    give_up_s = time.monotonic() + wait_s
-    while not (confirmed := _stored(home, tombstone).confirmed) and time.monotonic() < give_up_s:
-        time.sleep(POLL_S)
     other = "The home" if "collected" in roles else "The collector"
-    if confirmed:
+    if wait_until(lambda: _stored(home, tombstone).confirmed, wait_s):
         click.echo(f"{other} has confirmed that its copy is erased too.")
     else:
         click.echo(

@@ -1,14 +1,10 @@
 """What `lissom listen` does: play attention music under the listener's keys, or save it."""
 
-import os
 import re
-import select
 import sys
-import termios
 import time
-import tty
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +12,7 @@ import click
 from rich.live import Live
 from rich.text import Text
 
+from edge_agent.keyboard import single_keys
 from edge_agent.messages.frames import Focus, Situation
 from edge_agent.replay import Playhead, ReplayError, Timeline
 from edge_agent.report import wording
@@ -90,10 +87,11 @@ def _follow(playhead: Playhead, outputs: Outputs) -> None:
     keyboard = sys.stdin.isatty() and sys.stdout.isatty()
     if keyboard:
         click.echo("← → scrub, ↑ ↓ speed, space holds, q quits.")
-    with _keys(keyboard) as wait_for_keys, Live(console=console, auto_refresh=False) as live:
+    listening = single_keys() if keyboard else nullcontext(_no_keys)
+    with listening as typed_within, Live(console=console, auto_refresh=False) as live:
         then_s = time.monotonic()
         while keyboard or not playhead.finished:
-            for key in wait_for_keys():
+            for key in map(b"".join, KEY.findall(typed_within(STEP_S))):
                 if key == b"q":
                     return
                 ACTIONS[key](playhead)
@@ -103,25 +101,9 @@ def _follow(playhead: Playhead, outputs: Outputs) -> None:
             live.update(_bars(playhead, focus), refresh=True)
 
 
-@contextmanager
-def _keys(keyboard: bool) -> Iterator[Callable[[], list[bytes]]]:
-    """Gives a function that waits for a step, or until keys are pressed."""
-    terminals = [sys.stdin.fileno()] if keyboard else []
-
-    def wait() -> list[bytes]:
-        if not select.select(terminals, [], [], STEP_S)[0]:
-            return []
-        typed = os.read(terminals[0], 1024) or b"q"  # the terminal has gone
-        return [arrow or other for arrow, other in KEY.findall(typed)]
-
-    settings = {terminal: termios.tcgetattr(terminal) for terminal in terminals}
-    try:
-        for terminal in terminals:
-            tty.setcbreak(terminal)
-        yield wait
-    finally:
-        for terminal, before in settings.items():
-            termios.tcsetattr(terminal, termios.TCSAFLUSH, before)
+def _no_keys(seconds: float) -> bytes:
+    time.sleep(seconds)
+    return b""
 
 
 def _bars(playhead: Playhead, focus: Focus) -> Text:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from edge_agent.cli.stopping import stop_on_signals
+from edge_agent.cli.waiting import GLANCE_S, stop_on_signals
 from edge_agent.live.control import ask_status, connect
 from edge_agent.plural import count
 from edge_agent.report.terminal import printable
@@ -28,7 +28,6 @@ from edge_agent.sync.pairing import home_pairing, load_pairing
 from edge_agent.sync.session import Session
 from firmware_bridge.errors import LissomError
 
-GLANCE_S = 0.1
 SHOW_EVERY_S = 1.0
 LINGER_S = 0.5  # for a second collector's answer
 

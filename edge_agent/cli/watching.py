@@ -1,11 +1,9 @@
 """What `lissom watch` does in each of its forms."""
 
 import json
-import signal
 import sys
-import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -14,6 +12,7 @@ from typing import Any
 import click
 
 from edge_agent.cli.lossy_output import drop_what_cannot_be_printed
+from edge_agent.cli.waiting import CONNECTING_S, GLANCE_S, stop_on_signals, wait_until
 from edge_agent.report.terminal import console
 from edge_agent.sync.access import choose_access
 from edge_agent.sync.pairing import load_pairing
@@ -26,8 +25,6 @@ from edge_agent.watch.view import AlertRow, View, alert_rows
 from edge_agent.watch.watcher import Watcher
 from firmware_bridge.errors import LissomError
 
-GLANCE_S = 0.1
-CONNECTING_S = 25.0
 RETAINED_S = 1.0  # for what the broker holds to arrive
 HOMES_ANSWER_S = 5.0
 PASSING_ON_S = 15.0
@@ -53,17 +50,13 @@ def keep_watch(folder: WatchFolder, source: Source, patience: Patience, *, as_js
     if not (lock := folder.claim()):
         raise LissomError(f"A watch is running in {folder.path} already. Look in with --once.")
     drop_what_cannot_be_printed()
-    stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-            signal.signal(number, lambda *_: stop.set())
-    with closing(lock):
+    with closing(lock), stop_on_signals() as stop:
         targets = load_targets(folder.notify_file, folder.names())
         with source.watcher(folder, targets=targets, patience=patience).running() as watcher:
             if not as_json and sys.stdin.isatty() and sys.stdout.isatty():
                 show_live(watcher, stop)
                 return
-            _until(lambda: stop.is_set() or _has_tried(watcher.view), HOMES_ANSWER_S)
+            wait_until(lambda: stop.is_set() or _has_tried(watcher.view), HOMES_ANSWER_S)
             changes = Changes(live=True, as_json=as_json)
             while not stop.is_set():
                 for line in changes.since_last(watcher.view):
@@ -101,7 +94,7 @@ def acknowledge(folder: WatchFolder, source: Source, number: int | None, *, as_j
         def latest() -> AlertRow:
             return next((alert for alert in alerts() if alert.number == chosen.number), chosen)
 
-        _until(lambda: not (latest().needs_a_person or latest().awaits_home), PASSING_ON_S)
+        wait_until(lambda: not (latest().needs_a_person or latest().awaits_home), PASSING_ON_S)
         alert = latest()
     if alert.needs_a_person:
         raise LissomError("The watch has not taken that in yet. Look at it, or restart it.")
@@ -132,10 +125,12 @@ def _choose(alerts: list[AlertRow], number: int | None) -> AlertRow:
 
 def _settled(watcher: Watcher) -> View:
     """Once the homes that are online have answered, or have had time to."""
-    _until(lambda: _has_tried(watcher.view), CONNECTING_S)
+    wait_until(lambda: _has_tried(watcher.view), CONNECTING_S)
     if watcher.view.connected:
         time.sleep(RETAINED_S)
-        _until(lambda: all(home.state != "unknown" for home in watcher.view.homes), HOMES_ANSWER_S)
+        wait_until(
+            lambda: all(home.state != "unknown" for home in watcher.view.homes), HOMES_ANSWER_S
+        )
     return watcher.view
 
 
@@ -145,9 +140,3 @@ def _has_tried(view: View) -> bool:
 
 def _why_not(view: View) -> str:
     return view.broker_problem or f"{view.broker} did not answer. Check the network."
-
-
-def _until(done: Callable[[], bool], seconds: float) -> None:
-    deadline_s = time.monotonic() + seconds
-    while not done() and time.monotonic() < deadline_s:
-        time.sleep(GLANCE_S)

@@ -1,17 +1,14 @@
 """A watch that fills a terminal, and its keys."""
 
-import os
-import select
-import sys
-import termios
 import threading
 import time
-import tty
+from collections.abc import Callable
 
 from rich.console import Group
 from rich.live import Live
 from rich.text import Text
 
+from edge_agent.keyboard import single_keys
 from edge_agent.report.terminal import console
 from edge_agent.watch.screen import draw
 from edge_agent.watch.watcher import Watcher
@@ -22,18 +19,14 @@ READING_S = 1.0
 
 
 def show_live(watcher: Watcher, stop: threading.Event) -> None:
-    keys = sys.stdin.fileno()
-    before = termios.tcgetattr(keys)
-    tty.setcbreak(keys)
-    try:
-        with Live(console=console, screen=True, auto_refresh=False) as live:
-            _follow(watcher, stop, live, keys)
-    finally:
-        termios.tcsetattr(keys, termios.TCSAFLUSH, before)
+    with single_keys() as keys, Live(console=console, screen=True, auto_refresh=False) as live:
+        _follow(watcher, stop, live, keys)
     console.print("This watch has ended, and notifies nobody until it is started again.")
 
 
-def _follow(watcher: Watcher, stop: threading.Event, live: Live, keys: int) -> None:
+def _follow(
+    watcher: Watcher, stop: threading.Event, live: Live, keys: Callable[[float], bytes]
+) -> None:
     offered, readable_s = None, 0.0
     while not stop.is_set():
         view = watcher.view
@@ -42,11 +35,7 @@ def _follow(watcher: Watcher, stop: threading.Event, live: Live, keys: int) -> N
             offered, readable_s = first, time.monotonic() + READING_S
         top = Text(f"Lissom  {time.strftime('%T')}  Ctrl-C stops watching", "dim")
         live.update(Group(top, draw(view, live=True)), refresh=True)
-        if not select.select([keys], [], [], REDRAW_S)[0]:
-            continue
-        if not (typed := os.read(keys, 1024)):  # the terminal has gone
-            return
-        if typed.lower() == b"a":  # and nothing else: an arrow key ends in "A" too
+        if keys(REDRAW_S).lower() == b"a":  # and nothing else: an arrow key ends in "A" too
             if offered and time.monotonic() > readable_s:
                 watcher.acknowledge(offered)
             readable_s = time.monotonic() + READING_S
