@@ -31,7 +31,7 @@ def guide_setup(home: Path) -> None:
     _heading("1 of 3: Sensors")
     _choose_sensors(home)
     _heading("2 of 3: Calibration")
-    if not sensor_list.has_trunk_sensor(load_settings(home).sensors):
+    if not load_settings(home).has_trunk_sensor:
         console.print("There is no movement sensor on the lower back to calibrate.")
     elif click.confirm(
         "Put the sensors on. Ready to stand still, then lean forward?", default=True

@@ -18,7 +18,6 @@ from firmware_bridge.devices import MAKES
 from firmware_bridge.errors import LissomError
 from firmware_bridge.link.sensors import Nearby
 from firmware_bridge.recordings.names import placement_called
-from firmware_bridge.samples import TRUNK
 
 SCAN_S = 5.0
 NONE_IN_RANGE = (
@@ -60,7 +59,7 @@ def add(home: Path, new: Sequence[SensorSettings]) -> None:
         sensor
         for sensor in saved
         if sensor.address not in addresses
-        and not ((sensor.gives_motion or not sensor.make) and sensor.placement in places)
+        and not (sensor.may_give_motion and sensor.placement in places)
     ]
     save_sensors(
         home, kept + [s.model_copy(update={"ports": ports.get(s.address, {})}) for s in new]
@@ -81,7 +80,8 @@ def remove(home: Path, names: Sequence[str]) -> None:
 
 
 def print_saved(home: Path, *, as_json: bool = False) -> None:
-    sensors = load_settings(home).sensors
+    settings = load_settings(home)
+    sensors = settings.sensors
     if as_json:
         for sensor in sensors:
             click.echo(sensor.model_dump_json())
@@ -90,12 +90,8 @@ def print_saved(home: Path, *, as_json: bool = False) -> None:
     for sensor in sensors:
         table.add_row(place(sensor.placement).capitalize(), make_title(sensor.make), sensor.address)
     console.print(table if sensors else "No sensor has been added yet. Run `lissom setup`.")
-    if sensors and not has_trunk_sensor(sensors):
+    if sensors and not settings.has_trunk_sensor:
         console.print("Movement and falls need a movement sensor on the lower back.")
-
-
-def has_trunk_sensor(sensors: Sequence[SensorSettings]) -> bool:
-    return any(s.placement == TRUNK and (s.gives_motion or not s.make) for s in sensors)
 
 
 def print_nearby(found: Sequence[Nearby], *, as_json: bool = False) -> None:

@@ -158,7 +158,7 @@ def _study(host: Host, sync: dict[str, Any] | None) -> str | None:
 def _saved(host: Host, sensor: SensorSettings) -> SensorChoice:
     titles = {source.address: source.title for source in host.sources}
     title = titles.get(sensor.address) or make_title(sensor.make)
-    moves = sensor.gives_motion or sensor.make is None
+    moves = sensor.may_give_motion
     return SensorChoice(sensor.address, sensor.make, sensor.placement, title, gives_motion=moves)
 
 

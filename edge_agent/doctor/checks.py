@@ -38,10 +38,9 @@ def examine(home: Path, broker_url: str | None) -> Iterator[Finding]:
 def check_settings(home: Path) -> Iterator[Finding]:
     say = partial(Finding, "settings")
     settings, path = load_settings(home), settings_path(home)
-    on_back = [sensor for sensor in settings.sensors if sensor.placement == "lower_back"]
     if not settings.sensors:
         yield say("failure", "No sensor is saved.", "Run `lissom setup`.")
-    elif not any(sensor.gives_motion or sensor.make is None for sensor in on_back):
+    elif not settings.has_trunk_sensor:
         yield say(
             "failure",
             "No movement sensor is saved for the lower back, so no movement or fall is noticed.",

@@ -11,7 +11,7 @@ from edge_agent.coaching.plan import TimeOfDay
 from edge_agent.toml_file import Section
 from firmware_bridge.devices import MAKES
 from firmware_bridge.link.sensors import PortSignal, Wanted
-from firmware_bridge.samples import Placement
+from firmware_bridge.samples import TRUNK, Placement
 
 _HEX = "[0-9A-F]"
 _MAC = re.compile(rf"{_HEX}{{2}}([:-]{_HEX}{{2}}){{5}}")
@@ -64,6 +64,10 @@ class SensorSettings(Section):
         """False while the make is not known."""
         return self.make is not None and gives_motion(self.make)
 
+    @property
+    def may_give_motion(self) -> bool:
+        return self.make is None or self.gives_motion
+
     def wanted(self) -> Wanted:
         return Wanted(self.address, self.placement, self.make, self.ports)
 
@@ -97,6 +101,10 @@ class Settings(Section):
     storage: Storage = Storage()
     sync: Sync = Sync()
     sensors: tuple[SensorSettings, ...] = ()
+
+    @property
+    def has_trunk_sensor(self) -> bool:
+        return any(s.placement == TRUNK and s.may_give_motion for s in self.sensors)
 
     @model_validator(mode="after")
     def _sensors_are_distinct(self) -> Self:
