@@ -28,7 +28,7 @@ FOR_SHIPPED_MODELS = ("data", "models", "update_cards")
 @click.option(
     "--view",
     type=click.Choice(["angles", "positions", "wearable", "signals"]),
-    help="Default: each architecture's paper's, if the study has it.",
+    help="Default: each architecture's paper's, unless another shows more recordings.",
 )
 @click.option(
     "--group-by",

@@ -12,7 +12,7 @@ from training.examples import Examples, View
 from training.learning import catalogue
 from training.learning.grid import offering
 from training.learning.learner import Learner
-from training.views.examples import examples_of, views_of
+from training.views.examples import examples_of, fullest_view, views_of
 
 Wanted = tuple[Learner, str | None]  # with the view that it was given, if any
 
@@ -52,7 +52,7 @@ def entries_of(
         possible = [each for each in learner.views if each in offered]
         if fitting := [each for each in possible if (own_view or view) in (None, each)]:
             name = f"{learner.name}:{own_view}" if own_view else learner.name
-            entries[name] = Entry(name, learner, examples_in(fitting[0]))
+            entries[name] = Entry(name, learner, examples_in(fullest_view(study, fitting)))
         else:
             raise LissomError(
                 f"On {study.name}, {learner.name} can learn from these views only: "

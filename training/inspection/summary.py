@@ -12,7 +12,7 @@ from training.datasets.study import Study
 from training.datasets.trial import DatasetError, Trial
 from training.inspection.agreement import Agreement, agreement, coincidences
 from training.inspection.channels import Group, groups_of
-from training.views.examples import examples_of, views_of
+from training.views.examples import examples_of, fullest_view, views_of
 
 TICK_S = 0.05  # labels are compared this often
 
@@ -125,7 +125,7 @@ def _examples(study: Study) -> tuple[dict[str, int], list[str]]:
     if not study.label_sets or study.faults or not (views := views_of(study)):
         return {}, []
     try:
-        examples = examples_of(study, views[0])
+        examples = examples_of(study, fullest_view(study, views))
     except DatasetError as error:
         return {}, [str(error)]
     counts = Counter(examples.labels.tolist())

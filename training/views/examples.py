@@ -1,6 +1,6 @@
 """From a study to labelled examples, with nothing learnt from one person applied to another."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -44,6 +44,11 @@ class _Example(NamedTuple):
 def views_of(study: Study) -> tuple[View, ...]:
     """Those that any of its trials has the signals for."""
     return tuple(view for view, viewer in VIEWERS.items() if any(map(viewer.sees, study.trials)))
+
+
+def fullest_view(study: Study, views: Sequence[View]) -> View:
+    """The first of those that leave out the fewest of its trials."""
+    return max(views, key=lambda view: sum(map(VIEWERS[view].sees, study.trials)))
 
 
 def examples_of(study: Study, view: View, cutting: Cutting | None = None) -> Examples:

@@ -12,6 +12,7 @@ from firmware_bridge.errors import LissomError
 from firmware_bridge.recordings.makers import PLAIN_HEADER
 from firmware_bridge.simulator import Wearer
 from tests.training.puppet import puppet
+from training.comparison.entries import entries_of, wanted_from
 from training.datasets.library import load_study
 from training.datasets.own_lab.intervals import in_class_order
 from training.datasets.own_lab.timecode import Standard
@@ -229,3 +230,13 @@ def test_one_frame_passes_at_the_turn_of_every_minute(fps, minute):
 @pytest.mark.parametrize("classes", [("smooth", "guarded"), ("normal", "brace"), ("a", "b")])
 def test_the_class_that_is_looked_for_comes_second(classes):
     assert in_class_order(reversed(classes)) == classes
+
+
+def test_a_study_of_captures_and_imus_is_compared_on_both(lab):
+    def compared(*lines):
+        study = study_of(lab, "P1,bow,1,5,relaxed", "P1,bow,6,10,guarded", *lines)
+        [entry] = entries_of(study, wanted_from(["forest"]), None, lambda _: None, ())
+        return entry.examples.layout.view, len(set(entry.examples.people))
+
+    assert compared() == ("angles", 1)
+    assert compared("P2,walk,1,8,relaxed") == ("wearable", 2)

@@ -67,7 +67,7 @@ def load(folder: Path, joints: Path | None = None) -> Study:
         "A lab's own recordings",
         " ".join(terms.read_text("utf-8-sig", errors="replace").split())
         if terms.is_file()
-        else "Not stated: ask the lab.",
+        else "Its terms are not stated: ask the lab.",
         notes=tuple(notes),
     )
 
