@@ -9,9 +9,10 @@ import time
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+from firmware_bridge.link.backlog import NEVER_CALM
 from firmware_bridge.link.link import Link
 from firmware_bridge.link.sensors import Wanted
-from firmware_bridge.samples import PLACEMENTS
+from firmware_bridge.samples import PLACEMENTS, TRUNK
 from firmware_bridge.virtual import VirtualRadio, VirtualSensor
 
 EVERY_MAKE = [
@@ -20,7 +21,7 @@ EVERY_MAKE = [
 FULL_KIT = [*EVERY_MAKE, "movella"]
 ROUNDS = 29  # of seven losses
 LASTING, LASTING_S = ("out_of_range", "adapter_off"), 2
-CPU_S = 15
+CPU_S = 8
 
 
 @asynccontextmanager
@@ -79,16 +80,28 @@ async def recovery():
 
 
 async def cpu(title, makes):
-    async with streaming(makes):
-        await asyncio.sleep(1)
-        began_s, used_s = time.monotonic(), time.process_time()
-        await asyncio.sleep(CPU_S)
-        share = (time.process_time() - used_s) / (time.monotonic() - began_s)
-        print(f"{title}: {share:.1%} of a core")
+    """Collecting as the agent does, whose own wake-ups are therefore counted too."""
+    # Imported late, to keep them out of the footprint.
+    from edge_agent.live.inbox import CALM_MPS2
+    from edge_agent.live.runner import RESTING_STEP_S, STEP_S
+
+    paces = {"all day": (CALM_MPS2, RESTING_STEP_S), "in an exercise": (NEVER_CALM, STEP_S)}
+    shares = []
+    async with streaming(makes) as (_, link):
+        for label, (calm_mps2, step_s) in paces.items():
+            link.let_wait({TRUNK: calm_mps2})
+            await asyncio.sleep(0.5)
+            used_s = time.process_time()
+            for _ in range(round(CPU_S / step_s)):
+                await asyncio.sleep(step_s)
+                link.collect()
+            shares.append(f"{label} {(time.process_time() - used_s) / CPU_S:.2%}")
+    print(f"{title}, share of a core: {', '.join(shares)}")
 
 
 if __name__ == "__main__":
     asyncio.run(recovery())
     asyncio.run(cpu("one WitMotion", ["witmotion"]))
+    asyncio.run(cpu("one Movesense", ["movesense"]))
     asyncio.run(cpu("one Movella DOT", ["movella"]))
     asyncio.run(cpu("six IMUs, a strap and a BITalino", FULL_KIT))

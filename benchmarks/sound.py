@@ -60,7 +60,7 @@ class Probe:
         self.notes = 0
         self.offset_s = self.stall_s = self._arrival_s = 0.0
         for owner, name in [
-            (Session, "_on_notification"),
+            (Session, "_on_packets"),
             (Inbox, "put"),
             (Inbox, "take"),
             (Player, "_pull"),
@@ -76,9 +76,9 @@ class Probe:
         watch, real = getattr(self, f"_{name.lstrip('_')}"), getattr(owner, name)
         return lambda *arguments, **options: watch(real, *arguments, **options)
 
-    def _on_notification(self, real, *arguments):
-        self._arrival_s = time.monotonic()
-        real(*arguments)
+    def _on_packets(self, real, session, uuid, packets):
+        self._arrival_s = packets[-1][0]
+        real(session, uuid, packets)
 
     def _put(self, real, inbox, samples, now_s):
         if isinstance(samples, Chunk) and samples.placement == TRUNK:

@@ -11,6 +11,7 @@ from firmware_bridge.samples import GRAVITY_MPS2, TRUNK, Chunk, Samples, Series
 # A jolt is a drop or an impact. A drop is urgent while it lasts, an impact until it is judged.
 DROPPING_G = 0.75
 DROP_URGENT_S = 0.1
+CALM_MPS2 = (DROPPING_G * GRAVITY_MPS2, IMPACT_G * GRAVITY_MPS2)
 
 
 class Inbox:

@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 
 from edge_agent.agent import Outcome
 from edge_agent.live.household import Household
-from edge_agent.live.inbox import Inbox
+from edge_agent.live.inbox import CALM_MPS2, Inbox
 from edge_agent.live.radio import Radio
 from edge_agent.live.time_base import TimeBase, clock_trusted
 from edge_agent.messages.events import Event
 from edge_agent.settings import SensorSettings
+from firmware_bridge.link.backlog import NEVER_CALM
 from firmware_bridge.samples import TRUNK, Chunk, Samples
 from firmware_bridge.sources import Source
 
@@ -59,8 +60,13 @@ class Intake:
         return self.radio.last_words(self.now_s())
 
     def feed(self) -> Outcome | None:
+        self.radio.link.collect()
         samples = self._inbox.take(self._clock.offset_s)
-        return self._household.agent.feed(*samples) if samples else None
+        outcome = self._household.agent.feed(*samples) if samples else None
+        # The link may keep back any packet that `_receive` would not wake the agent for.
+        exercising = self._household.monitor.is_exercising
+        self.radio.link.let_wait({TRUNK: NEVER_CALM if exercising else CALM_MPS2})
+        return outcome
 
     def tick(self, late_s: float) -> Outcome:
         monitor = self._household.monitor

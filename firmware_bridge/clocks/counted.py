@@ -2,11 +2,8 @@
 
 import math
 
-import numpy as np
-
 from firmware_bridge.clocks.pace import OFF_PACE_S, Pace
 from firmware_bridge.clocks.spacing import MAX_AHEAD_S, Spacer
-from firmware_bridge.samples import Floats
 
 # Time constants of the correction. Scattered loss moves the truth about, and must be chased.
 CLEAN_CATCH_UP_S = 2.0
@@ -36,7 +33,7 @@ class CountedClock:
         """Samples known skipped, dropped, or estimated missing by the host's clock."""
         return self._skipped + self._spacer.dropped + round(self._pace.missing)
 
-    def place(self, count: int, arrival_s: float, skipped: int = 0) -> Floats:
+    def place(self, count: int, arrival_s: float, skipped: int = 0) -> list[float]:
         """A time for each of `count` samples, which follow `skipped` that are known to be lost."""
         skipped = min(max(skipped, 0), MAX_SKIPPED)
         steps = max(count, 0) + skipped
@@ -45,7 +42,7 @@ class CountedClock:
         pace = self._pace
         if count <= 0:
             self._end_s += skipped * pace.period_s
-            return np.empty(0)
+            return []
 
         target_s = pace.add(self._samples, arrival_s)
         step_s = steps * pace.period_s

@@ -1,11 +1,6 @@
 """Evenly spaced times that never run backwards."""
 
 import math
-from functools import lru_cache
-
-import numpy as np
-
-from firmware_bridge.samples import Floats
 
 # No time lies further than this beyond its packet's arrival.
 MAX_AHEAD_S = 0.04
@@ -26,18 +21,13 @@ class Spacer:
         self.last_s = -math.inf
         self.dropped = 0
 
-    def ending_at(self, end_s: float, count: int, spacing_s: float) -> Floats:
-        times_s = np.array([end_s]) if count == 1 else end_s - _countdown(count) * spacing_s
+    def ending_at(self, end_s: float, count: int, spacing_s: float) -> list[float]:
+        times_s = [end_s - before * spacing_s for before in range(count - 1, -1, -1)]
         free_from_s = self.last_s + spacing_s / 2
         if times_s[0] < free_from_s:
-            taken = times_s < free_from_s
-            times_s[taken] = math.nan
-            self.dropped += int(taken.sum())
+            taken = sum(time_s < free_from_s for time_s in times_s)
+            times_s[:taken] = [math.nan] * taken
+            self.dropped += taken
         if end_s >= free_from_s:
             self.last_s = end_s
         return times_s
-
-
-@lru_cache(maxsize=64)
-def _countdown(count: int) -> Floats:
-    return np.arange(count - 1, -1, -1, dtype=np.float64)

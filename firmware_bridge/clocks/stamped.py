@@ -3,11 +3,8 @@
 import math
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from firmware_bridge.clocks.fit import STEP_S, HostFit
 from firmware_bridge.clocks.spacing import MAX_AHEAD_S, Spacer, clamp
-from firmware_bridge.samples import Floats
 
 # Corrections stretch time by at most this share, and so an integrated angle too.
 MAX_SLEW = 0.02
@@ -70,17 +67,17 @@ class StampedClock:
 
     def place(
         self, count: int, stamp: int, arrival_s: float, *, stamp_is_last: bool = True
-    ) -> Floats:
+    ) -> list[float]:
         """A time for each sample of a packet, whose stamp is that of its last or first sample."""
         if count <= 0:
-            return np.empty(0)
+            return []
         after_stamp = 0 if stamp_is_last else count - 1
         due_by_s = arrival_s - after_stamp * self._period_s
         if self._mark is None:
             stamp_s, missing = self._begin(stamp, due_by_s), 0
         elif stamp == self._mark[0]:
             self._device.fit.doubt(arrival_s, count * self._period_s / 2)
-            return np.full(count, math.nan)
+            return [math.nan] * count
         else:
             stride = count if stamp_is_last else self._count
             stamp_s, missing = self._follow(self._mark, stamp, stride, due_by_s)

@@ -1,6 +1,8 @@
 """What decoders produce: SI values, with whatever the sensor itself says of their time."""
 
-from collections.abc import Mapping
+import math
+import struct
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,6 +36,9 @@ class Stream:
     held_s: float = 0.0
     silence_s: float = 2.0
 
+    def __hash__(self) -> int:
+        return hash(self.name)  # It is looked up for every packet.
+
 
 @dataclass(frozen=True)
 class Motion:
@@ -43,6 +48,36 @@ class Motion:
     acc_mps2: Floats | None = None
     gyr_radps: Floats | None = None
     stamp: int = 0
+
+
+class Packing:
+    """How a sensor writes triples: a number's `struct` code, and the units that it counts in."""
+
+    def __init__(self, code: str, unit_mps2: float = 1.0, unit_dps: float = 1.0) -> None:
+        self.number, self.unit_mps2, self.unit_dps = np.dtype(f"<{code}"), unit_mps2, unit_dps
+        self.triple = struct.Struct(f"<3{code}")
+
+    def forces_mps2(self, acc: bytes) -> list[float]:
+        return [math.hypot(*triple) * self.unit_mps2 for triple in self.triple.iter_unpack(acc)]
+
+
+@dataclass(slots=True)
+class PackedMotion:
+    """Motion still in the sensor's bytes. numpy takes as long over one sample as over fifty."""
+
+    stream: Stream
+    packing: Packing
+    acc: bytes
+    gyr: bytes
+    stamp: int = 0
+
+    @property
+    def count(self) -> int:
+        return len(self.acc) // self.packing.triple.size
+
+    def last(self, count: int) -> "PackedMotion":
+        start = len(self.acc) - count * self.packing.triple.size
+        return PackedMotion(self.stream, self.packing, self.acc[start:], self.gyr[start:])
 
 
 @dataclass(frozen=True)
@@ -64,7 +99,15 @@ class Beats:
     intervals_s: Floats
 
 
-Batch = Motion | Signals | Beats
+Batch = Motion | PackedMotion | Signals | Beats
+
+
+def unpacked(batches: Sequence[PackedMotion]) -> tuple[Floats, Floats]:
+    """The acceleration and the rotation of one stream's batches, end to end."""
+    packing = batches[0].packing
+    acc = np.frombuffer(b"".join([batch.acc for batch in batches]), packing.number)
+    gyr = np.frombuffer(b"".join([batch.gyr for batch in batches]), packing.number)
+    return acceleration(acc, packing.unit_mps2), rotation(gyr, packing.unit_dps)
 
 
 def acceleration(raw: ArrayLike, unit_mps2: float = 1.0) -> Floats:

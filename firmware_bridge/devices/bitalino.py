@@ -55,6 +55,7 @@ class Bitalino(Device):
     service = "c566488a-0882-4e1b-a6d0-0b717e652234"
     name_part = "bitalino"
     gives_motion = False
+    busy = FRAMES
     streams = (SIGNALS,)
 
     def __init__(self, ports: Mapping[str, str] | None = None) -> None:

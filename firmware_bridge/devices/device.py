@@ -46,6 +46,7 @@ class Device(ABC):
         company: The company identifier in its advertisement.
         generic: Whether other makes offer its service too, and are to be preferred.
         battery: A characteristic whose first byte is the percentage left.
+        busy: A characteristic that notifies many times a second. Its packets may be left to wait.
         streams: What should flow once started. It counts as streaming while the first does.
         problem: One line on what is amiss although it is connected.
         halted: Whether it has said that it stopped a stream.
@@ -61,6 +62,7 @@ class Device(ABC):
     gives_motion: ClassVar[bool] = True
     usual_placement: ClassVar[Placement] = "lower_back"
     battery: ClassVar[str] = sig_uuid(0x2A19)
+    busy: ClassVar[str | None] = None
     streams: tuple[Stream, ...]
 
     def __init__(self, ports: Mapping[str, str] | None = None) -> None:
@@ -93,6 +95,14 @@ class Device(ABC):
     @abstractmethod
     def decode(self, uuid: str, data: bytes) -> list[Batch]:
         """The samples that a notification completes. No bytes may make it raise."""
+
+    @staticmethod
+    def glance(data: bytes) -> list[float]:
+        """The size of each acceleration in a `busy` packet, in m/s²; empty if it cannot tell.
+
+        This decides whether the packet can wait, so it must be quick. It runs on another thread.
+        """
+        return []
 
     def read_battery(self) -> Conversation[None]:
         """Bring `battery_percent` up to date, while streaming."""

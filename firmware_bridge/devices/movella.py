@@ -1,8 +1,6 @@
 """Movella (Xsens) DOT, after its BLE Service Specification XD0506P."""
 
-import struct
-
-from firmware_bridge.devices.batches import Batch, Motion, Stream, acceleration, rotation
+from firmware_bridge.devices.batches import Batch, PackedMotion, Packing, Stream
 from firmware_bridge.devices.device import CUT_SHORT, Advertisement, Device
 from firmware_bridge.devices.steps import Conversation, Read, Subscribe, Unsubscribe, Write
 
@@ -16,7 +14,8 @@ RATE_HZ = 60
 MOTION = Stream("motion", RATE_HZ, tick_s=1e-6, wraps_at_ticks=2**32, batch_s=1 / RATE_HZ)
 
 _RATE_QUANTITIES = 21  # The payload mode: a stamp, acceleration with gravity, and rotation.
-_PAYLOAD = struct.Struct("<I6f")
+_STAMP, _ACC, _GYR = slice(0, 4), slice(4, 16), slice(16, 28)
+_PACKING = Packing("f")
 _RATE_FIELD = slice(24, 26)
 _APPLY_RATE_ONLY = 0x10
 
@@ -28,6 +27,7 @@ class MovellaDot(Device):
     service = _uuid(0x2000)
     company = 0x0886
     battery = _uuid(0x3001)
+    busy = MEDIUM_PAYLOAD
     streams = (MOTION,)
 
     @classmethod
@@ -50,9 +50,13 @@ class MovellaDot(Device):
         yield Unsubscribe(MEDIUM_PAYLOAD)
 
     def decode(self, uuid: str, data: bytes) -> list[Batch]:
-        if len(data) < _PAYLOAD.size:
+        if len(data) < _GYR.stop:
             self.problem = CUT_SHORT
             return []
         self.problem = ""
-        stamp_us, *values = _PAYLOAD.unpack_from(data)
-        return [Motion(MOTION, acceleration(values[:3]), rotation(values[3:]), stamp_us)]
+        stamp_us = int.from_bytes(data[_STAMP], "little")
+        return [PackedMotion(MOTION, _PACKING, data[_ACC], data[_GYR], stamp_us)]
+
+    @staticmethod
+    def glance(data: bytes) -> list[float]:
+        return [] if len(data) < _GYR.stop else _PACKING.forces_mps2(data[_ACC])

@@ -2,9 +2,7 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
-from firmware_bridge.devices.batches import Batch, Motion, Stream, acceleration, rotation
+from firmware_bridge.devices.batches import Batch, PackedMotion, Packing, Stream
 from firmware_bridge.devices.device import CUT_SHORT, Device
 from firmware_bridge.devices.steps import (
     Conversation,
@@ -22,7 +20,9 @@ REFERENCE = 99  # Ours to choose; it labels everything that the subscription sen
 
 _SUBSCRIBE, _UNSUBSCRIBE = 1, 2
 _REPLY, _DATA, _CONTINUATION = 1, 2, 3
+_WHOLE_OR_FIRST = bytes([_DATA, REFERENCE])
 _STAMP_BYTES, _SAMPLE_BYTES = 4, 24
+_PACKING = Packing("f")
 _OK = 200
 
 
@@ -32,6 +32,7 @@ class Movesense(Device):
     signals = "acceleration, rotation"
     service = "34802252-7185-4d5d-b431-630e7050e8f0"
     name_part = "Movesense"
+    busy = NOTIFICATIONS
     streams = (MOTION,)
 
     def __init__(self, ports: Mapping[str, str] | None = None) -> None:
@@ -70,11 +71,21 @@ class Movesense(Device):
             return self._motion(payload)
         return []
 
+    @staticmethod
+    def glance(data: bytes) -> list[float]:
+        return _PACKING.forces_mps2(_halves(data[2:])[0] if data[:2] == _WHOLE_OR_FIRST else b"")
+
     def _motion(self, payload: bytes) -> list[Batch]:
-        count, spare = divmod(len(payload) - _STAMP_BYTES, _SAMPLE_BYTES)
-        if count < 1 or spare:
+        acc, gyr = _halves(payload)
+        if not acc:
             return []
         self._status, self.problem = _OK, ""
-        acc, gyr = np.frombuffer(payload, "<f4", offset=_STAMP_BYTES).reshape(2, -1)
         stamp_ms = int.from_bytes(payload[:_STAMP_BYTES], "little")
-        return [Motion(MOTION, acceleration(acc), rotation(gyr), stamp_ms)]
+        return [PackedMotion(MOTION, _PACKING, acc, gyr, stamp_ms)]
+
+
+def _halves(payload: bytes) -> tuple[bytes, bytes]:
+    """All the acceleration, and all the rotation. Empty unless it is a whole number of samples."""
+    samples = payload[_STAMP_BYTES:]
+    middle = 0 if len(samples) % _SAMPLE_BYTES else len(samples) // 2
+    return samples[:middle], samples[middle : 2 * middle]

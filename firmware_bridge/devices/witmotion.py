@@ -3,9 +3,7 @@
 import struct
 from collections.abc import Iterator, Mapping
 
-import numpy as np
-
-from firmware_bridge.devices.batches import Batch, Motion, Stream, acceleration, rotation
+from firmware_bridge.devices.batches import Batch, PackedMotion, Packing, Stream
 from firmware_bridge.devices.device import Advertisement, Device, cell_percent
 from firmware_bridge.devices.steps import Conversation, Pause, Subscribe, Unsubscribe, Until, Write
 from firmware_bridge.samples import GRAVITY_MPS2
@@ -17,6 +15,8 @@ MOTION = Stream("motion", rate_hz=50, held_s=1 / 50)
 
 _MOTION_HEADER, _REGISTER_HEADER = b"\x55\x61", b"\x55\x71"
 _FRAME_BYTES = {_MOTION_HEADER: (20, 28), _REGISTER_HEADER: (20,)}
+_ACC, _GYR = slice(2, 8), slice(8, 14)
+_PACKING = Packing("h", 16 * GRAVITY_MPS2 / 32768, 2000 / 32768)
 _SAVE, _RATE, _READ, _BATTERY, _UNLOCK = 0x00, 0x03, 0x27, 0x64, 0x69
 _KEY, _RATE_50_HZ = 0xB588, 0x08
 _BETWEEN_COMMANDS_S = 0.1
@@ -31,6 +31,7 @@ class WitMotion(Device):
     title = "WitMotion"
     signals = "acceleration, rotation"
     service = "0000ffe5-0000-1000-8000-00805f9a34fb"
+    busy = NOTIFICATIONS
     streams = (MOTION,)
 
     def __init__(self, ports: Mapping[str, str] | None = None) -> None:
@@ -67,17 +68,23 @@ class WitMotion(Device):
 
     def decode(self, uuid: str, data: bytes) -> list[Batch]:
         self._buffer += data
-        rows = []
+        acc = gyr = b""
         for frame in self._frames():
             if frame.startswith(_MOTION_HEADER):
-                rows.append(struct.unpack_from("<6h", frame, 2))
+                acc, gyr = acc + frame[_ACC], gyr + frame[_GYR]
             else:
                 self._note_register(*struct.unpack_from("<Hh", frame, 2))
-        if not rows or self._setting_rate:
-            return []
-        counts = np.array(rows) / 32768
-        acc, gyr = acceleration(counts[:, :3], 16 * GRAVITY_MPS2), rotation(counts[:, 3:], 2000)
-        return [Motion(MOTION, acc, gyr)]
+        return [PackedMotion(MOTION, _PACKING, acc, gyr)] if acc and not self._setting_rate else []
+
+    @staticmethod
+    def glance(data: bytes) -> list[float]:
+        """Only a packet of whole motion frames can be read without those before it."""
+        for size in _FRAME_BYTES[_MOTION_HEADER]:
+            frames = [data[start : start + size] for start in range(0, len(data), size)]
+            acc = [f[_ACC] for f in frames if len(f) == size and f.startswith(_MOTION_HEADER)]
+            if len(acc) == len(frames):
+                return _PACKING.forces_mps2(b"".join(acc))
+        return []
 
     def _frames(self) -> Iterator[bytes]:
         """Take out each frame that has the next header just behind it.

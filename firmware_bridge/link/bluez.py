@@ -1,16 +1,18 @@
-"""What bleak does not ask of BlueZ: who is connected, and whether the service is still there."""
+"""What bleak does not ask of BlueZ: who is connected, whether it is still there, and a socket."""
 
 import asyncio
+import socket
 from collections.abc import AsyncIterator, Callable, Collection
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Any
 
 from bleak.backends.bluezdbus.manager import get_global_bluez_manager
 from bleak.backends.bluezdbus.utils import assert_reply, get_dbus_authenticator
-from dbus_fast import BusType, Message
+from dbus_fast import BusType, Message, MessageType
 from dbus_fast.aio import MessageBus
 
 _BLUEZ, _DEVICE, _DBUS = "org.bluez", "org.bluez.Device1", "org.freedesktop.DBus"
+_CHARACTERISTIC = "org.bluez.GattCharacteristic1"
 _WATCHED = (
     f"type='signal',sender='{_DBUS}',member='NameOwnerChanged',arg0='{_BLUEZ}'",
     "type='signal',member='PropertiesChanged',arg0='org.bluez.Adapter1'",
@@ -34,6 +36,19 @@ async def close_links(addresses: Collection[str]) -> None:
             paths = await _connected_paths(bus, addresses)
             calls = (bus.call(Message(_BLUEZ, path, _DEVICE, "Disconnect")) for path in paths)
             await asyncio.gather(*calls)
+
+
+async def acquire_notify(path: str, held: AsyncExitStack) -> socket.socket | None:
+    """Subscribe to a characteristic by a socket, if BlueZ will give one.
+
+    BlueZ ties the subscription to the connection that asked, which is left in `held`. Close the
+    socket well before it: in the other order, some versions use memory that they have freed.
+    """
+    bus = await held.enter_async_context(_system_bus())
+    call = Message(_BLUEZ, path, _CHARACTERISTIC, "AcquireNotify", signature="a{sv}", body=[{}])
+    reply = await bus.call(call)
+    refused = reply.message_type is MessageType.ERROR
+    return None if refused else socket.socket(fileno=reply.unix_fds[0])
 
 
 async def watch(on_reset: Callable[[], None]) -> None:
@@ -82,7 +97,7 @@ async def _connected_paths(bus: MessageBus, addresses: Collection[str]) -> list[
 
 @asynccontextmanager
 async def _system_bus() -> AsyncIterator[MessageBus]:
-    bus = MessageBus(bus_type=BusType.SYSTEM, auth=get_dbus_authenticator())
+    bus = MessageBus(bus_type=BusType.SYSTEM, negotiate_unix_fd=True, auth=get_dbus_authenticator())
     try:
         yield await bus.connect()
     finally:

@@ -1,15 +1,18 @@
 """One connection to one sensor, over which a device's conversations are carried out."""
 
 import asyncio
+import time
 from collections.abc import Callable, Coroutine
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from typing import Any
 
 from bleak import BleakClient
+from bleak.backends.characteristic import BleakGATTCharacteristic
 from bleak.backends.device import BLEDevice
 from bleak.exc import BleakDBusError, BleakError, BleakGATTProtocolError
 
 from firmware_bridge.android import ON_ANDROID
+from firmware_bridge.devices.device import Device
 from firmware_bridge.devices.steps import (
     Conversation,
     DeviceError,
@@ -24,6 +27,8 @@ from firmware_bridge.devices.steps import (
     Until,
     Write,
 )
+from firmware_bridge.link.backlog import Packet
+from firmware_bridge.link.flood import Flood
 
 DROPPED = "The link dropped. Connecting again."
 
@@ -36,11 +41,13 @@ _ATT_NEEDS_PAIRING = (5, 15)
 class Connection:
     """Used once. `close` must follow however it ended, or bleak leaks a descriptor."""
 
-    def __init__(self, device: BLEDevice, on_notification: Callable[[str, bytes], None]) -> None:
+    def __init__(self, device: BLEDevice, on_packets: Callable[[str, list[Packet]], None]) -> None:
+        self.flood: Flood | None = None
         self._dropped = asyncio.Event()
         self._loop = asyncio.get_running_loop()
         self.client = BleakClient(device, self._note_drop)
-        self._on_notification = on_notification
+        self._on_packets = on_packets
+        self._held = AsyncExitStack()
         self._notified = asyncio.Event()
         self._subscribed: set[str] = set()
         self._tried_pairing = False
@@ -48,6 +55,18 @@ class Connection:
     @property
     def services(self) -> set[str]:
         return {service.uuid for service in self.client.services}
+
+    def expect(self, device: Device) -> None:
+        if device.busy:
+            self.flood = Flood(device.busy, device.glance, self._pass_on)
+
+    def collect(self) -> None:
+        if self.flood:
+            self.flood.collect()
+
+    def close_pipe(self) -> None:
+        if self.flood and self.flood.close_pipe():
+            self._subscribed.discard(self.flood.uuid)
 
     async def while_up(self, work: Coroutine[Any, Any, None]) -> None:
         """Do some work, and break it off the moment that the link drops."""
@@ -82,7 +101,7 @@ class Connection:
 
     async def close(self) -> None:
         with suppress(Exception):  # bleak lets go of everything even when this fails.
-            async with asyncio.timeout(_DISCONNECT_TIMEOUT_S):
+            async with self._held, asyncio.timeout(_DISCONNECT_TIMEOUT_S):
                 await self.client.disconnect()
 
     async def _take_or_pair(self, step: Step) -> object:
@@ -102,19 +121,22 @@ class Connection:
                     await self.client.pair()
 
     async def _take(self, step: Step) -> object:
+        """Whatever has arrived by the end of a step is decoded before the device goes on."""
+        answer = None
         match step:
             case Pause(seconds):
                 await asyncio.sleep(seconds)
-                return None
             case Until(condition, timeout_s):
                 with suppress(TimeoutError):
                     async with asyncio.timeout(timeout_s):
                         while not condition():
                             self._notified.clear()
                             await self._notified.wait()
-                return bool(condition())
-        async with asyncio.timeout(_STEP_TIMEOUT_S):
-            return await self._use_characteristic(step)
+            case _:
+                async with asyncio.timeout(_STEP_TIMEOUT_S):
+                    answer = await self._use_characteristic(step)
+        self.collect()
+        return bool(step.condition()) if isinstance(step, Until) else answer
 
     async def _use_characteristic(self, step: Read | Write | Subscribe | Unsubscribe) -> object:
         characteristic = self.client.services.get_characteristic(step.uuid)
@@ -128,12 +150,25 @@ class Connection:
                 response = "write" in characteristic.properties
                 await self.client.write_gatt_char(characteristic, data, response)
             case Subscribe(uuid) if uuid not in self._subscribed:
-                await self.client.start_notify(characteristic, lambda _, d: self._notify(uuid, d))
+                await self._subscribe(uuid, characteristic)
                 self._subscribed.add(uuid)
             case Unsubscribe(uuid) if uuid in self._subscribed:
                 self._subscribed.remove(uuid)
-                await self.client.stop_notify(characteristic)
+                if not (self.flood and uuid == self.flood.uuid and self.flood.close_pipe()):
+                    await self.client.stop_notify(characteristic)
         return None
+
+    async def _subscribe(self, uuid: str, characteristic: BleakGATTCharacteristic) -> None:
+        flood = self.flood if self.flood and uuid == self.flood.uuid else None
+
+        def notified(_: object, data: bytearray) -> None:
+            if flood:
+                flood.put(bytes(data))
+            else:
+                self._pass_on(uuid, [(time.monotonic(), bytes(data))])
+
+        if not (flood and await flood.open_pipe(characteristic, self._held)):
+            await self.client.start_notify(characteristic, notified)
 
     def _note_drop(self, _: BleakClient) -> None:
         if ON_ANDROID:  # where bleak calls this on one of Java's threads
@@ -141,8 +176,8 @@ class Connection:
         else:
             self._dropped.set()
 
-    def _notify(self, uuid: str, data: bytearray) -> None:
-        self._on_notification(uuid, bytes(data))
+    def _pass_on(self, uuid: str, packets: list[Packet]) -> None:
+        self._on_packets(uuid, packets)
         self._notified.set()
 
 

@@ -22,6 +22,11 @@ class GyroscopeJoiner:
         self._gyr: Floats = np.empty((0, 4))
         self._covered_s = -math.inf
 
+    @property
+    def due_s(self) -> float:
+        """When what is being held will wait no longer."""
+        return self._covered_s + LONGEST_WAIT_S if len(self._acc) else math.inf
+
     def add_acceleration(self, time_s: Floats, acc_mps2: Floats) -> None:
         self._acc = np.vstack([self._acc, np.column_stack([time_s, acc_mps2])])
         if self._covered_s == -math.inf:
@@ -34,7 +39,7 @@ class GyroscopeJoiner:
 
     def take(self, now_s: float) -> Chunk | None:
         """What is ready. Once the gyroscope is overdue nothing waits for it, until it is back."""
-        overdue = now_s - self._covered_s > LONGEST_WAIT_S
+        overdue = now_s > self.due_s
         count = np.searchsorted(self._acc[:, 0], math.inf if overdue else self._covered_s, "right")
         if not count:
             return None

@@ -4,15 +4,16 @@ import asyncio
 import logging
 import random
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from firmware_bridge.devices.steps import DeviceError
+from firmware_bridge.link.backlog import ALWAYS_CALM, Calm
 from firmware_bridge.link.radio import Radio, Sighting
 from firmware_bridge.link.record import SensorRecord
 from firmware_bridge.link.scanning import printable
 from firmware_bridge.link.sensors import SensorStatus, Wanted
 from firmware_bridge.link.session import Session
-from firmware_bridge.samples import Samples
+from firmware_bridge.samples import Placement, Samples
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +42,8 @@ class Link:
         adapter: str | None = None,
     ) -> None:
         self._records: list[SensorRecord] = []
+        self._sessions: dict[SensorRecord, Session] = {}
+        self._calm_mps2: Mapping[Placement, Calm] | None = None
         self._changed = asyncio.Event()
         self.want(sensors)
         self._on_samples = on_samples
@@ -76,6 +79,21 @@ class Link:
             for record in self._records:
                 record.state = "searching"
 
+    def let_wait(self, calm_mps2: Mapping[Placement, Calm]) -> None:
+        """From now on, let samples wait for `collect`, which costs a fraction as much.
+
+        At these placements, a force outside the range still brings its samples at once. If nobody
+        collects them, the others come within about a second.
+        """
+        if calm_mps2 != self._calm_mps2:
+            self._calm_mps2 = calm_mps2
+            self._set_paces()
+
+    def collect(self) -> None:
+        """Call `on_samples` with all that has arrived."""
+        for session in self._sessions.values():
+            session.collect()
+
     def status(self) -> list[SensorStatus]:
         return [record.status(self._radio.problem) for record in self._records]
 
@@ -93,7 +111,7 @@ class Link:
             record.interrupted("connecting")
             last_sample_s = record.last_sample_s
             try:
-                await Session(record, sighting, self._deliver).run(self._radio, heard=heard)
+                await self._connect(record, sighting, heard=heard)
             except Exception as error:  # bleak lets through what its backends raise.
                 log.debug("%s: the connection ended", record.wanted.address, exc_info=True)
                 # That a guess did not connect is no news, but what a sensor says always is.
@@ -104,6 +122,19 @@ class Link:
             else:
                 failures, sighting = failures + heard, None
             await asyncio.sleep(retry_delay_s(failures))
+
+    async def _connect(self, record: SensorRecord, sighting: Sighting, *, heard: bool) -> None:
+        self._sessions[record] = Session(record, sighting, self._deliver)
+        try:
+            self._set_paces()
+            await self._sessions[record].run(self._radio, heard=heard)
+        finally:
+            del self._sessions[record]
+
+    def _set_paces(self) -> None:
+        if self._calm_mps2 is not None:
+            for record, session in self._sessions.items():
+                session.let_wait(self._calm_mps2.get(record.wanted.placement, ALWAYS_CALM))
 
     async def _find(self, record: SensorRecord) -> Sighting:
         def complain() -> None:

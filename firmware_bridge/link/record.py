@@ -25,6 +25,7 @@ class SensorRecord:
         self.watchdog = Watchdog()
         self.state: LinkState = "searching"
         self.last_sample_s = time.monotonic()
+        self.starts_in_vain = 0
         self._device: Device | None = None
         self._earlier_battery_percent: int | None = None
         self._problem = self._firmware = ""
@@ -39,7 +40,7 @@ class SensorRecord:
 
     def flowing(self, now_s: float) -> None:
         """Samples have arrived."""
-        self.last_sample_s = now_s
+        self.last_sample_s, self.starts_in_vain = now_s, 0
         if self.state != "streaming":
             self._connections += self._newly_connected
             self.state, self._problem, self._newly_connected = "streaming", "", False

@@ -11,6 +11,7 @@ from bleak.exc import BleakError
 from firmware_bridge.devices import MAKES, identify
 from firmware_bridge.devices.device import Device, sig_uuid
 from firmware_bridge.devices.steps import Conversation, DeviceError, Read
+from firmware_bridge.link.backlog import ALWAYS_CALM, NEVER_CALM, Calm, Packet
 from firmware_bridge.link.connection import Connection
 from firmware_bridge.link.radio import Radio, Sighting
 from firmware_bridge.link.record import SensorRecord
@@ -20,7 +21,7 @@ from firmware_bridge.samples import Samples
 BATTERY_EVERY_S, LOW_BATTERY_EVERY_S = 120.0, 30.0
 LOW_BATTERY_PERCENT = 20
 
-_TICK_S = 0.25
+_TICK_S, _EASY_TICK_S = 0.25, 1.25
 _STOP_TIMEOUT_S = 1.2
 _FIRMWARE_REVISION = sig_uuid(0x2A26)
 
@@ -32,8 +33,16 @@ class Session:
         self._record = record
         self._advertisement = sighting.advertisement
         self._deliver = deliver
-        self._connection = Connection(sighting.device, self._on_notification)
+        self._connection = Connection(sighting.device, self._on_packets)
         self._device: Device | None = None
+        self._calm_mps2: Calm | None = None
+
+    def let_wait(self, calm_mps2: Calm) -> None:
+        self._calm_mps2 = calm_mps2
+        self._set_pace()
+
+    def collect(self) -> None:
+        self._connection.collect()
 
     async def run(self, radio: Radio, *, heard: bool) -> None:
         """Ends only by raising what ended it, and then holds nothing open."""
@@ -43,7 +52,6 @@ class Session:
         finally:
             try:
                 await self._stop()
-                self._deliver_overdue(math.inf)
             finally:
                 self._device = None
                 await self._connection.close()
@@ -51,6 +59,7 @@ class Session:
     async def _stream(self) -> None:
         device = self._device = (await self._make())(self._record.wanted.ports)
         self._record.connected(device)
+        self._connection.expect(device)
         await self._start(device)
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._look_after_battery(device))
@@ -69,25 +78,36 @@ class Session:
 
     async def _start(self, device: Device) -> None:
         self._record.timeline.restart(device.streams)
+        self._set_pace()
+        if flood := self._connection.flood:
+            # Pipes are said not to work with some devices, so the two ways are tried in turn.
+            flood.may_pipe = self._record.starts_in_vain % 2 == 0
+        self._record.starts_in_vain += 1
         await self._connection.converse(device.start())
         self._record.watchdog.started(time.monotonic())
 
     async def _stop(self) -> None:
-        if self._device is not None and self._connection.client.is_connected:
-            with suppress(Exception):  # What follows is a new start or a disconnection.
-                async with asyncio.timeout(_STOP_TIMEOUT_S):
-                    await self._connection.converse(self._device.stop())
+        try:
+            if self._device is not None and self._connection.client.is_connected:
+                with suppress(Exception):  # What follows is a new start or a disconnection.
+                    async with asyncio.timeout(_STOP_TIMEOUT_S):
+                        await self._connection.converse(self._device.stop())
+        finally:
+            self._connection.close_pipe()
+            self._deliver_ready(math.inf)
 
     async def _watch(self, device: Device) -> None:
         watchdog = self._record.watchdog
         while True:
-            due_s = time.monotonic() + _TICK_S
-            await asyncio.sleep(_TICK_S)
+            due_s = self._next_look_s(device)
+            await asyncio.sleep(due_s - time.monotonic())
+            self.collect()
             now_s = time.monotonic()
             if now_s - due_s > _TICK_S:
                 watchdog.excuse(now_s - due_s)
-            self._deliver_overdue(now_s)
+            self._deliver_ready(now_s)
             self._record.check(now_s)
+            self._set_pace()
             stream = device.streams[0] if device.halted else watchdog.silent(device.streams, now_s)
             if stream is None:
                 continue
@@ -98,8 +118,24 @@ class Session:
                 raise DeviceError(problem)
             self._record.interrupted("connecting", problem)
             await self._stop()
-            self._deliver_overdue(math.inf)
             await self._start(device)
+
+    def _next_look_s(self, device: Device) -> float:
+        """Later if nothing can fall due by then. Sensors keep to one beat, to share a wake-up."""
+        record, now_s = self._record, time.monotonic()
+        easy_s = (now_s // _EASY_TICK_S + 1) * _EASY_TICK_S
+        well = record.state == "streaming" and not device.problem and record.timeline.due_s > easy_s
+        if well and not record.watchdog.silent(device.streams, easy_s):
+            return easy_s
+        return (now_s // _TICK_S + 1) * _TICK_S
+
+    def _set_pace(self) -> None:
+        """Until samples flow, each packet may be the answer that the start is waiting for."""
+        if self._device and (flood := self._connection.flood):
+            if self._calm_mps2 is None or self._record.state != "streaming":
+                flood.let_wait(NEVER_CALM)
+            else:
+                flood.let_wait(self._calm_mps2 if self._device.gives_motion else ALWAYS_CALM)
 
     async def _look_after_battery(self, device: Device) -> None:
         await self._try(device.read_battery())
@@ -120,22 +156,25 @@ class Session:
         with suppress(DeviceError, BleakError, TimeoutError):
             await self._connection.converse(conversation)
 
-    def _on_notification(self, uuid: str, data: bytes) -> None:
-        arrival_s, record = time.monotonic(), self._record
+    def _on_packets(self, uuid: str, packets: list[Packet]) -> None:
         if (device := self._device) is None:
             return
         if uuid == device.battery:
-            device.note_battery(data)
+            device.note_battery(packets[-1][1])
             return
-        for batch in device.decode(uuid, data):
-            record.watchdog.heard(batch.stream, arrival_s)
-            received = record.timeline.received
-            placed = record.timeline.place(batch, arrival_s)
-            if batch.stream == device.streams[0] and record.timeline.received > received:
-                record.flowing(arrival_s)
-            for samples in placed:
-                self._deliver(samples)
+        record, timeline = self._record, self._record.timeline
+        for arrival_s, data in packets:
+            for batch in device.decode(uuid, data):
+                record.watchdog.heard(batch.stream, arrival_s)
+                received = timeline.received
+                placed = timeline.place(batch, arrival_s)
+                if batch.stream == device.streams[0] and timeline.received > received:
+                    record.flowing(arrival_s)
+                for samples in placed:
+                    self._deliver(samples)
+        self._deliver_ready(arrival_s)
+        self._set_pace()
 
-    def _deliver_overdue(self, now_s: float) -> None:
-        for chunk in self._record.timeline.overdue(now_s):
+    def _deliver_ready(self, now_s: float) -> None:
+        for chunk in self._record.timeline.ready(now_s):
             self._deliver(chunk)

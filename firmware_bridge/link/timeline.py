@@ -5,10 +5,17 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from firmware_bridge.clocks import BeatClock, CountedClock, StampedClock
-from firmware_bridge.devices.batches import Batch, Beats, Motion, Signals, Stream
+from firmware_bridge.devices.batches import (
+    Batch,
+    Beats,
+    Motion,
+    PackedMotion,
+    Signals,
+    Stream,
+    unpacked,
+)
 from firmware_bridge.link.gyroscope import LONGEST_WAIT_S, GyroscopeJoiner
 from firmware_bridge.samples import Chunk, Floats, Placement, Samples, Series, Signal
 
@@ -28,6 +35,8 @@ class Timeline:
         self._clocks: dict[Stream, StampedClock | CountedClock] = {}
         self._beat_clock = BeatClock()
         self._joiner: GyroscopeJoiner | None = None
+        self._packed: list[PackedMotion] = []
+        self._packed_times_s: list[float] = []
         self._unbroken: set[tuple[Signal, str]] = set()
         self._seen: set[tuple[Signal, str]] = set()
         self._spans_s: deque[float] = deque(maxlen=64)
@@ -42,6 +51,11 @@ class Timeline:
         """Of the recent batches of motion or signals. Heart rate is not waited for."""
         return min(max(self._spans_s, default=0.0), LONGEST_WAIT_S)
 
+    @property
+    def due_s(self) -> float:
+        """When `ready` will have something, though nothing more has been placed."""
+        return self._joiner.due_s if self._joiner else math.inf
+
     def restart(self, streams: Sequence[Stream]) -> None:
         """The streams are about to start, and their stamps owe nothing to the earlier ones."""
         self._lost_before = self.lost
@@ -52,7 +66,15 @@ class Timeline:
         self._joiner = GyroscopeJoiner(self._placement, apart.rate_hz) if apart else None
 
     def place(self, batch: Batch, arrival_s: float) -> list[Samples]:
+        """Packed motion is only timed here, and is left for `ready` to unpack all at once."""
         match batch:
+            case PackedMotion():
+                time_s = self._times(batch.stream, batch.count, batch.stamp, 0, arrival_s)
+                self._packed.append(
+                    batch if len(time_s) == batch.count else batch.last(len(time_s))
+                )
+                self._packed_times_s += time_s
+                return []
             case Motion():
                 return [*self._motion(batch, arrival_s)]
             case Signals():
@@ -60,8 +82,12 @@ class Timeline:
             case Beats():
                 return [*self._beats(batch, arrival_s)]
 
-    def overdue(self, now_s: float) -> list[Chunk]:
-        """Acceleration that has no more reason to wait for the gyroscope."""
+    def ready(self, now_s: float) -> list[Chunk]:
+        """Packed motion, and acceleration that has no more reason to wait for the gyroscope."""
+        packed, time_s = self._packed, self._packed_times_s
+        self._packed, self._packed_times_s = [], []
+        if time_s:
+            return [Chunk(self._placement, np.array(time_s), *unpacked(packed))]
         chunk = self._joiner.take(now_s) if self._joiner else None
         return [] if chunk is None else [chunk]
 
@@ -69,25 +95,26 @@ class Timeline:
         acc, gyr = batch.acc_mps2, batch.gyr_radps
         if (values := gyr if acc is None else acc) is None:
             return []
-        time_s, kept = self._times(batch.stream, len(values), batch.stamp, 0, arrival_s)
+        time_s = np.array(self._times(batch.stream, len(values), batch.stamp, 0, arrival_s))
         if not len(time_s):
             return []
+        kept = slice(-len(time_s), None)
         if self._joiner is None:
             gyr = None if gyr is None else gyr[kept]
             return [] if acc is None else [Chunk(self._placement, time_s, acc[kept], gyr)]
         add = self._joiner.add_rotation if acc is None else self._joiner.add_acceleration
         add(time_s, values[kept])
-        return self.overdue(arrival_s)
+        return self.ready(arrival_s)
 
     def _signals(self, batch: Signals, arrival_s: float) -> Iterator[Series]:
         stream, count = batch.stream, len(next(iter(batch.values.values())))
         last_s = self._last_s.get(stream, -math.inf)
-        time_s, kept = self._times(stream, count, batch.stamp, batch.skipped, arrival_s)
+        time_s = np.array(self._times(stream, count, batch.stamp, batch.skipped, arrival_s))
         if len(time_s):
             if time_s[0] - last_s > 1 / stream.rate_hz + _BREAK_AFTER_S:
                 self._unbroken -= batch.values.keys()
             for (signal, site), values in batch.values.items():
-                yield self._series(signal, time_s, values[kept], site)
+                yield self._series(signal, time_s, values[-len(time_s) :], site)
 
     def _beats(self, batch: Beats, arrival_s: float) -> Iterator[Series]:
         rate, intervals = ("heart_rate_bpm", ""), ("beat_interval_s", "")
@@ -131,24 +158,26 @@ class Timeline:
 
     def _times(
         self, stream: Stream, count: int, stamp: int, skipped: int, arrival_s: float
-    ) -> tuple[Floats, NDArray[np.bool_]]:
-        """The times of the samples to keep, and which they are: none repeats or goes back."""
-        if starting := stream not in self._clocks:
-            self._clocks[stream] = self._new_clock(stream)
-        clock, arrival_s = self._clocks[stream], arrival_s - stream.held_s
+    ) -> list[float]:
+        """The times of the samples to keep, which are the last ones: none repeats or goes back."""
+        starting = (clock := self._clocks.get(stream)) is None
+        if clock is None:
+            clock = self._clocks[stream] = self._new_clock(stream)
+        arrival_s -= stream.held_s
         if isinstance(clock, StampedClock):
             time_s = clock.place(count, stamp, arrival_s, stamp_is_last=stream.stamp_is_last)
         else:
             time_s = clock.place(count, arrival_s, skipped)
         last_s = self._last_s.get(stream, -math.inf)
-        kept = time_s >= last_s
-        if len(time_s := time_s[kept]):
+        if time_s and not time_s[0] >= last_s:  # or is NaN
+            time_s = [t for t in time_s if t >= last_s]
+        if time_s:
             if starting and (gap_s := time_s[0] - last_s) <= LONGEST_LOSS_S:
                 self._lost_before += max(round(gap_s * stream.rate_hz) - 1, 0)
             self._last_s[stream] = time_s[-1]
             self.received += len(time_s)
             self._spans_s.append(count / stream.rate_hz + stream.held_s)
-        return time_s, kept
+        return time_s
 
     def _new_clock(self, stream: Stream) -> StampedClock | CountedClock:
         if stream.tick_s is None:

@@ -68,8 +68,9 @@ def check(data, folder):
         timeline.restart(device.streams)
         for uuid, wait_s, content in packets:
             now_s += wait_s
+            device.glance(content)
             placed = [s for b in device.decode(uuid, content) for s in timeline.place(b, now_s)]
-            for samples in (*placed, *timeline.overdue(now_s)):
+            for samples in (*placed, *timeline.ready(now_s)):
                 check_samples(samples, latest_s)
         assert timeline.lost >= 0
     assert device.battery_percent in (None, *range(101))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from edge_agent.sync.companion import client
-from firmware_bridge.devices import movella
+from firmware_bridge.devices import batches
 from firmware_bridge.recordings import track
 from tests.fuzz import lab
 from tests.fuzz.collector import event
@@ -79,7 +79,7 @@ def test_a_find_stays_mended(name, data, is_taken, taken):
 
 
 def test_a_codec_that_lets_infinity_through_is_found(monkeypatch, taken):
-    monkeypatch.setattr(movella, "acceleration", lambda _: np.full((1, 3), np.inf))
+    monkeypatch.setattr(batches, "acceleration", lambda *_: np.full((1, 3), np.inf))
     with pytest.raises(AssertionError, match="infinite"):
         [taken("devices", seed) for seed in load("devices").seeds()]
 

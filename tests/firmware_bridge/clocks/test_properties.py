@@ -20,7 +20,7 @@ class Checker:
     def check(self, clock, times_s, count, arrival_s):
         assert len(times_s) == max(count, 0)
         assert clock.lost >= 0
-        for time_s in times_s[~np.isnan(times_s)].tolist():
+        for time_s in np.array(times_s)[~np.isnan(times_s)].tolist():
             assert np.isfinite(time_s)
             assert self.last_s <= time_s <= arrival_s + MAX_AHEAD_S + 1e-6
             self.last_s = time_s

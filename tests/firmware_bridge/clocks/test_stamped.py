@@ -125,7 +125,7 @@ def test_64_bit_nanoseconds_lose_no_precision():
     small, large = StampedClock(50, 1e-9), StampedClock(50, 1e-9)
     for n in range(50):
         stamp, at_s = n * 200_000_333, n * 0.2 + 0.01 * (n % 3)
-        assert (small.place(10, stamp, at_s) == large.place(10, 2**63 + stamp, at_s)).all()
+        assert small.place(10, stamp, at_s) == large.place(10, 2**63 + stamp, at_s)
 
 
 def test_siblings_agree_through_a_jump_though_one_always_arrives_later():
@@ -133,7 +133,7 @@ def test_siblings_agree_through_a_jump_though_one_always_arrives_later():
     acc = packets.make.clock()
     gyr = acc.sibling(52)
     apart_s = [
-        acc.place(38, stamp, at_s) - gyr.place(38, stamp, at_s + 0.08)
+        np.subtract(acc.place(38, stamp, at_s), gyr.place(38, stamp, at_s + 0.08))
         for stamp, at_s in zip(packets.stamps, packets.arrival_s, strict=True)
     ]
     assert np.abs(apart_s[10:]).max() < 0.01

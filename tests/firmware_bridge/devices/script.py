@@ -13,7 +13,7 @@ from firmware_bridge.devices import (
     polar,
     witmotion,
 )
-from firmware_bridge.devices.batches import Beats, Motion
+from firmware_bridge.devices.batches import Beats, Motion, PackedMotion, unpacked
 from firmware_bridge.devices.steps import DeviceError, Read, Until, Write
 
 
@@ -58,10 +58,16 @@ def started(make, factor=1.0, ports=None):
     return device
 
 
+def plain(batch):
+    if isinstance(batch, PackedMotion):
+        return Motion(batch.stream, *unpacked([batch]), batch.stamp)
+    return batch
+
+
 def rows(batches):
     """Every sample's values side by side, whatever the kind of batch."""
     found = []
-    for batch in batches:
+    for batch in map(plain, batches):
         if isinstance(batch, Motion):
             parts = [part for part in (batch.acc_mps2, batch.gyr_radps) if part is not None]
             found += np.hstack(parts).tolist()
@@ -73,7 +79,7 @@ def rows(batches):
 
 
 def feed(device, uuid, packets):
-    return [batch for packet in packets for batch in device.decode(uuid, packet)]
+    return [plain(batch) for packet in packets for batch in device.decode(uuid, packet)]
 
 
 def wit_frame(number, size=20):

@@ -69,7 +69,7 @@ def test_a_nameless_device_is_told_by_its_services(service, features, make):
 @pytest.mark.parametrize("value", [math.nan, math.inf, -1e30, 5000])
 def test_what_cannot_be_real_is_nan(value):
     packet = struct.pack("<I6f", 0, 1, value, 3, 4, 5, 6)
-    (batch,) = started("movella").decode(movella.MEDIUM_PAYLOAD, packet)
+    (batch,) = feed(started("movella"), movella.MEDIUM_PAYLOAD, [packet])
     assert np.isnan(batch.acc_mps2).all()
     assert np.isfinite(batch.gyr_radps).all()
 

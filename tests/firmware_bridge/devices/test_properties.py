@@ -49,9 +49,11 @@ def test_no_bytes_crash_a_decoder_or_stop_its_recovery(make, data):
     noise = data.draw(st.lists(st.tuples(st.sampled_from(uuids), hostile(good)), max_size=12))
     with warnings.catch_warnings(action="error"):
         for number, (uuid, packet) in enumerate(noise):
+            device.glance(packet)
             for batch in device.decode(uuid, packet):
                 assert not any((np.abs(row) > 320).any() for row in rows([batch]))
-                assert all(np.isfinite(s.time_s).all() for s in timeline.place(batch, number))
+                placed = timeline.place(batch, number) + timeline.ready(number)
+                assert all(np.isfinite(samples.time_s).all() for samples in placed)
     expected = rows(feed(started(make), uuids[0], good))
     recovered = rows(feed(device, uuids[0], good))
     assert expected[len(expected) // 2] in recovered
@@ -66,6 +68,21 @@ def test_no_bytes_grow_a_decoder(make, start):
         for uuid in TRAFFIC[make][0]:
             feed(device, uuid, [opening + rng.bytes(240) for _ in range(60)])
             assert len(pickle.dumps(device)) < (64_000 if "polar" in make else 4000)
+
+
+@pytest.mark.parametrize(
+    ("make", "packet"),
+    [
+        *((make, TRAFFIC[make][1][5]) for make in ("movella", "movesense", "witmotion")),
+        ("witmotion", b"".join(wit_frame(100 * n) for n in range(7))),
+        ("witmotion", b"".join(wit_frame(100 * n, 28) for n in range(5))),
+    ],
+)
+def test_a_glance_sees_the_forces_that_decoding_gives(make, packet):
+    device = started(make)
+    acc_mps2 = np.array(rows(feed(device, device.busy, [packet, b"\x55\x61"])))[:, :3]
+    assert device.glance(packet) == pytest.approx(np.linalg.norm(acc_mps2, axis=1))
+    assert device.glance(packet[:19]) == device.glance(packet[1:28]) == []
 
 
 STREAMS = {

@@ -12,7 +12,7 @@ from firmware_bridge.devices.heart_rate import read_measurement
 from firmware_bridge.devices.steps import Write
 from firmware_bridge.samples import GRAVITY_MPS2
 from tests.conftest import DATA
-from tests.firmware_bridge.devices.script import converse, started, written
+from tests.firmware_bridge.devices.script import converse, feed, started, written
 from tests.programs import missing
 
 NOT_USED = {
@@ -105,7 +105,7 @@ def _polar_frame(packet, vector):
 
 @checks("dot-mode21")
 def _movella(packet, vector):
-    (batch,) = started("movella").decode(movella.MEDIUM_PAYLOAD, packet)
+    (batch,) = feed(started("movella"), movella.MEDIUM_PAYLOAD, [packet])
     assert batch.stamp == vector["timestamp_us"]
     assert batch.acc_mps2[0] == pytest.approx(vector["acc_ms2"])
     assert np.degrees(batch.gyr_radps[0]) == pytest.approx(vector["gyro_dps"])
@@ -114,7 +114,7 @@ def _movella(packet, vector):
 @checks("wit-*")
 def _witmotion(packet, vector):
     device = started("witmotion")
-    batches = device.decode(witmotion.NOTIFICATIONS, packet + b"\x55\x61")
+    batches = feed(device, witmotion.NOTIFICATIONS, [packet + b"\x55\x61"])
     for frame in vector.get("frames", [vector]):
         if "register" in frame:
             assert device.registers[frame["register"]] == frame["first_three"][0]
@@ -128,7 +128,7 @@ def _witmotion(packet, vector):
 
 @checks("movesense-imu6-52")
 def _movesense(packet, vector):
-    (batch,) = started("movesense").decode(movesense.NOTIFICATIONS, b"\2\x63" + packet)
+    (batch,) = feed(started("movesense"), movesense.NOTIFICATIONS, [b"\2\x63" + packet])
     assert batch.stamp == vector["Timestamp"]
     np.testing.assert_allclose(batch.acc_mps2, vector["ArrayAcc"])
     np.testing.assert_allclose(np.degrees(batch.gyr_radps), vector["ArrayGyro"])

@@ -128,7 +128,8 @@ def test_sample_times_ride_out_bursts_and_the_devices_clocks(radio, running):
         running.wait_for_samples(stamped)
         for sensor in stamped:
             assert -0.1 < time.monotonic() - running.chunks(sensor)[-1].time_s[-1] < 10
-    assert np.median(np.diff([c.time_s[0] for c in running.chunks(DOT)[-60:]])) > 0.015
+    time_s = np.concatenate([chunk.time_s for chunk in running.chunks(DOT)])
+    assert np.median(np.diff(time_s[-60:])) > 0.015
 
 
 def test_a_strap_off_the_skin_gives_nothing_and_then_a_break(radio, running):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from firmware_bridge.devices import MAKES
-from firmware_bridge.devices.batches import Beats, Motion
+from firmware_bridge.devices.batches import Beats, Motion, PackedMotion, Packing
 from firmware_bridge.devices.heart_rate import HEART
 from firmware_bridge.devices.movella import MOTION
 from firmware_bridge.link.gyroscope import LONGEST_WAIT_S, GyroscopeJoiner
@@ -53,6 +53,19 @@ def test_a_short_interruption_is_loss_and_a_long_one_is_not():
         assert timeline.lost == lost
     timeline.restart([MOTION])
     assert timeline.place(batch, 999) == []
+
+
+def test_packed_motion_comes_out_as_one_chunk_without_what_was_dropped():
+    timeline, values = Timeline("chest"), np.arange(36, dtype="<i2").reshape(3, 4, 3)
+    for acc, arrival_s in zip(values, (1, 1 + 1.9 / 60, 1 + 6 / 60), strict=True):
+        timeline.restart([MOTION])
+        batch = PackedMotion(MOTION, Packing("h"), acc.tobytes(), (-acc).tobytes())
+        assert timeline.place(batch, arrival_s) == []
+    (chunk,) = timeline.ready(2)
+    assert chunk.acc_mps2[:, 0].tolist() == [0, 3, 6, 9, 18, 21, 24, 27, 30, 33]
+    assert np.degrees(chunk.gyr_radps) == pytest.approx(-chunk.acc_mps2)
+    assert np.diff(chunk.time_s) == pytest.approx(np.full(9, 1 / 60), abs=0.002)
+    assert timeline.ready(3) == []
 
 
 @pytest.mark.parametrize(("at_s", "intervals_s"), [(9, [1.0]), (3, [math.nan, 1.0])])
