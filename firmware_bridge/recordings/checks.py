@@ -119,7 +119,10 @@ def _row_faults(
 
 def _rate_fault(time_s: Floats) -> str | None:
     if len(time_s) > BURST_ROWS and len(time_s) > MAX_RATE_HZ * (time_s[-1] - time_s[0]):
-        return "time hardly advances; check its unit, and that no spreadsheet has rounded it"
+        return (
+            f"time hardly advances, or the rate is over the limit of {MAX_RATE_HZ // 1000} kHz; "
+            "check the unit of time, and that no spreadsheet has rounded it"
+        )
     # Spans of many rows even out bursty stamps, and their lower quartile leaves out holes.
     lag = min(BURST_ROWS, max(1, len(time_s) // 4))
     spans_s = np.sort((time_s[lag:] - time_s[:-lag])[::3])
