@@ -13,7 +13,7 @@ from rich.text import Text
 
 from edge_agent.analysis import analyse
 from edge_agent.messages.events import Event, Summary, event_to_json
-from edge_agent.report import vitals, wording
+from edge_agent.report import totals, vitals, wording
 from edge_agent.report.digest import Digest
 from edge_agent.report.terminal import console, printable
 from edge_agent.sensing.mounting import Mounting
@@ -95,10 +95,10 @@ def _summary(title: str, recording: Recording, digest: Digest, seconds: float) -
             activities.add_row(label.capitalize(), wording.duration(seconds), f"{share:.0%}", bar)
         parts += [Text(), activities]
     if digest.movements:
-        movements = _table(*wording.MOVEMENT_COLUMNS)
-        for row in wording.movement_rows(digest):
+        movements = _table(*totals.MOVEMENT_COLUMNS)
+        for row in totals.movement_rows(digest):
             movements.add_row(*row)
-        parts += [Text(), movements, Text(), Text(wording.MOVEMENT_NOTE, style="dim")]
+        parts += [Text(), movements, Text(), Text(totals.MOVEMENT_NOTE, style="dim")]
     if digest.vitals:
         physiology = _table(*vitals.COLUMNS)
         for row in vitals.rows(digest):
@@ -111,7 +111,7 @@ def _summary(title: str, recording: Recording, digest: Digest, seconds: float) -
 
 def _headlines(recording: Recording, digest: Digest, seconds: float) -> Iterator[str]:
     if recording.files:
-        yield from wording.headlines(digest, wording.elapsed)
+        yield from totals.headlines(digest, wording.elapsed)
         moving = {file.path for files in recording.files.values() for file in files.values()}
         if added := [file.path for file in recording.physiology if file.path not in moving]:
             yield f"Physiology is from {printable(', '.join(added))}."

@@ -16,6 +16,7 @@ from edge_agent.report import change, days, falls, phrases, sections, timeline, 
 from edge_agent.report.findings import Findings
 from edge_agent.report.plots import Plots
 from edge_agent.report.record import Record
+from edge_agent.report.totals import headlines
 
 NAME = "report.html"
 
@@ -68,7 +69,13 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     templates.globals.update(
-        change=change, days=days, say=phrases, sections=sections, vitals=vitals, wording=wording
+        change=change,
+        days=days,
+        say=phrases,
+        sections=sections,
+        vitals=vitals,
+        wording=wording,
+        headlines=headlines,
     )
     return templates
 

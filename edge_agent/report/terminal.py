@@ -5,7 +5,7 @@ from rich.table import Table
 from rich.text import Text
 
 from edge_agent.messages.events import Event, Movement
-from edge_agent.report import wording
+from edge_agent.report.sentences import sentence
 
 STYLES = {
     "activity": "dim",
@@ -28,7 +28,7 @@ console = Console(highlight=False, markup=False, emoji=False)
 def print_event(when: str, event: Event) -> None:
     guarded = isinstance(event, Movement) and event.guarded
     style = "cyan" if guarded else STYLES.get(event.kind, "")
-    line = Text.assemble((f"{when:>6}  ", "dim"), (printable(wording.sentence(event)), style))
+    line = Text.assemble((f"{when:>6}  ", "dim"), (printable(sentence(event)), style))
     console.print(line, soft_wrap=True)
 
 

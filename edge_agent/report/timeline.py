@@ -16,6 +16,7 @@ from edge_agent.report.chart import Chart, Symbol, Tick, round_ticks
 from edge_agent.report.falls import incidents, stumbles_s
 from edge_agent.report.record import DAY_S, Record
 from edge_agent.report.recordings import Analysed
+from edge_agent.report.sentences import sentence
 
 LANES = ("lying", "sitting", "standing", "other", "walking")
 MOMENT_LANES: dict[Symbol, str] = {
@@ -95,8 +96,8 @@ def _moments(record: Record) -> Iterable[Moment]:
     yield from map(_careful, record.movements["t"][record.movements["guarded"] == 1].tolist())
     for answer in record.all(Answer):
         pain = "–" if answer.pain is None else str(answer.pain)
-        yield Moment(answer.t, "rating", wording.sentence(answer), pain)
-    yield from (Moment(e.t, "exercise", wording.sentence(e)) for e in record.all(Exercise))
+        yield Moment(answer.t, "rating", sentence(answer), pain)
+    yield from (Moment(e.t, "exercise", sentence(e)) for e in record.all(Exercise))
     yield from (Moment(t, "stumble", "Lost balance") for t in stumbles_s(record))
     for incident in incidents(record):
         if incident.false_alarm:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from edge_agent.messages import events
 from edge_agent.messages.events import Cue, DailyLoad, Markers, Movement, Vitals, event_from_json
-from edge_agent.report import wording
+from edge_agent.report.sentences import sentence
 from edge_agent.store import count_unreadable, event_check, read_events
 from edge_agent.store.codec import encode
 from edge_agent.store.collected import CollectedHome
@@ -111,7 +111,7 @@ def test_whatever_is_accepted_can_be_read_and_worded(event, data, value):
         understood, _ = check_record(changed)
     except ValueError:
         return
-    assert not understood or wording.sentence(event_from_json(json.loads(changed.json)))
+    assert not understood or sentence(event_from_json(json.loads(changed.json)))
 
 
 def test_bad_signal_is_refused(collected):
