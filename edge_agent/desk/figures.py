@@ -36,9 +36,6 @@ from edge_agent.report.record import Record
 from edge_agent.store.queries import querying
 from firmware_bridge.samples import Floats
 
-# numpy keeps the interpreter while it reads a table, and a year's would interrupt the sound.
-DAYS_AT_ONCE = 31
-
 
 def today(home: Path, outlook: Outlook) -> Today:
     """The coach's day, which turns in the middle of the night's sleep."""
@@ -69,14 +66,12 @@ def today(home: Path, outlook: Outlook) -> Today:
 
 def trends(home: Path, outlook: Outlook, days: int) -> Trends:
     last = datetime.fromtimestamp(outlook.now_s, outlook.zone).date()
-    dates, found = [last - timedelta(ago) for ago in reversed(range(days))], list[TrendDay]()
-    for some in (dates[first : first + DAYS_AT_ONCE] for first in range(0, days, DAYS_AT_ONCE)):
-        # From the day before, for the spell that runs over the first midnight.
-        span_s = (midnight_s(on, outlook.zone) for on in (some[0] - ONE_DAY, some[-1] + ONE_DAY))
-        with querying(home, *span_s) as queries:
-            known = _days(Record(queries, outlook.zone, outlook.now_s))
-        found += (known.get(on) or TrendDay(on.isoformat()) for on in some)
-    return Trends(tuple(found))
+    dates = [last - timedelta(ago) for ago in reversed(range(days))]
+    # From the day before, for the spell that runs over the first midnight.
+    span_s = (midnight_s(on, outlook.zone) for on in (dates[0] - ONE_DAY, last + ONE_DAY))
+    with querying(home, *span_s) as queries:
+        known = _days(Record(queries, outlook.zone, outlook.now_s, with_vitals=False))
+    return Trends(tuple(known.get(on) or TrendDay(on.isoformat()) for on in dates))
 
 
 def midnight_s(on: date, zone: tzinfo) -> float:

@@ -5,6 +5,7 @@ recording otherwise. Intervals are [t, end).
 """
 
 from dataclasses import dataclass, fields
+from functools import cache
 from typing import Any, ClassVar, Literal, get_args, get_origin
 
 ActivityLabel = Literal["lying", "sitting", "standing", "walking", "other"]
@@ -392,7 +393,6 @@ _LISTS = {
     cls: [field.name for field in fields(cls) if get_origin(field.type) is tuple]
     for cls in EVENT_TYPES.values()
 }
-_KEYS = {name: {field.name for field in fields(nested)} for name, nested in _NESTED.items()}
 
 
 def fall_id(impact_s: float) -> str:
@@ -424,15 +424,24 @@ def event_to_json(event: Event) -> dict[str, Any]:
 def event_from_json(plain: dict[str, Any]) -> Event:
     """The inverse of `event_to_json`. Other keys are ignored, and missing ones take defaults."""
     cls = EVENT_TYPES[plain["kind"]]
-    values = {field.name: plain[field.name] for field in fields(cls) if field.name in plain}
+    values = _known_to(cls, plain)
     for name in _LISTS.get(cls, ()):
         if name in values:
             values[name] = tuple(values[name])
     for name, nested in _NESTED.items():
         if values.get(name) is not None:
-            values[name] = nested(**{k: v for k, v in values[name].items() if k in _KEYS[name]})
+            values[name] = nested(**_known_to(nested, values[name]))
     return cls(**values)
 
 
+@cache
+def _field_names(cls: type) -> tuple[str, ...]:
+    return tuple(field.name for field in fields(cls))
+
+
+def _known_to(cls: type, plain: dict[str, Any]) -> dict[str, Any]:
+    return {name: plain[name] for name in _field_names(cls) if name in plain}
+
+
 def _fields_of(message: Event | Markers | Vitals) -> dict[str, Any]:
-    return {field.name: getattr(message, field.name) for field in fields(message)}
+    return dict(vars(message))

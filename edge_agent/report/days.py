@@ -60,7 +60,7 @@ class Calendar:
     def medians(self, times_s: Floats, values: Floats, fewest: int = 1) -> Floats:
         """The times must be in order."""
         days = self._split(times_s, values)
-        return np.array([np.median(day) if len(day) >= fewest else np.nan for day in days])
+        return np.array([_median(day) if len(day) >= fewest else np.nan for day in days])
 
     def means(self, times_s: Floats, values: Floats) -> Floats:
         return np.array([mean(day) for day in self._split(times_s, values)])
@@ -78,6 +78,12 @@ def measured(values: Floats) -> NDArray[np.intp]:
 def mean(values: Floats) -> float:
     known = values[measured(values)]
     return float(known.mean()) if len(known) else np.nan
+
+
+def _median(values: Floats) -> float:
+    """As `np.median`, whose checks take far longer than a day's values take to sort."""
+    in_order = np.sort(values)
+    return float(in_order[(len(values) - 1) // 2] + in_order[len(values) // 2]) / 2
 
 
 def first_week(values: Floats, fewest_days: int = 1) -> slice | None:

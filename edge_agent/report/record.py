@@ -1,7 +1,7 @@
 """All that a report knows of one home, laid out on the wearer's calendar."""
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import date, tzinfo
 from pathlib import Path
 from typing import TypeVar
@@ -14,7 +14,7 @@ from edge_agent.messages import events
 from edge_agent.messages.events import QUESTIONS, Event, Question
 from edge_agent.report.days import Calendar
 from edge_agent.report.recordings import distinct_recordings
-from edge_agent.store.queries import NULL, Queries, Table, Timed, querying
+from edge_agent.store.queries import NULL, Queries, Table, querying
 from firmware_bridge.samples import TRUNK, Floats
 
 DAY_S = 86_400.0
@@ -43,21 +43,32 @@ def read_record(home: Path, zone: tzinfo | None = None, now_s: float | None = No
 
 
 class Record:
-    """Time or an event that is stored twice, as by a demo run again, counts once."""
+    """Time or an event that is stored twice, as by a demo run again, counts once.
 
-    def __init__(self, queries: Queries, zone: tzinfo | None, now_s: float) -> None:
+    Args:
+        with_vitals: Without them, `minutes` is empty. They are most of a home's events.
+    """
+
+    def __init__(
+        self, queries: Queries, zone: tzinfo | None, now_s: float, *, with_vitals: bool = True
+    ) -> None:
         self.home_id, self.simulated, self.now_s = queries.home_id, queries.simulated, now_s
         self.recordings = distinct_recordings(queries.recordings())
-        self._rare: dict[str, list[Timed]] = defaultdict(list)
-        for timed in queries.events(*(kind.kind for kind in _RARE)):
-            self._rare[timed.event.kind].append(timed)
+        self._rare: dict[str, list[Event]] = defaultdict(list)
+        self._doubted: Counter[Event] = Counter()
+        for event, doubted in queries.events(*(kind.kind for kind in _RARE)):
+            self._rare[event.kind].append(event)
+            if doubted:
+                self._doubted[event] += 1
 
         spells = _apart(_spells(queries))
         self.spells = self._dated(spells)
         self.undated_s = _length_s(spells) - _length_s(self.spells)
         self.movements = self._dated(queries.columns("movement", _MOVEMENT_FIELDS))
         vitals = {f"vitals.{name}": "f8" for name in VITALS}
-        self.minutes = self._dated(queries.columns("physiology", vitals))
+        self.minutes: Table = np.zeros(0, [(name, "f8") for name in ("t", *VITALS)])
+        if with_vitals:
+            self.minutes = self._dated(queries.columns("physiology", vitals))
         self._estimates = self._dated(queries.columns("pain_estimate", {"estimated_pain": "f8"}))
         sensors = queries.columns("sensor", {"placement": "S16", "make": "S24"})
         self._sensors = sensors[
@@ -77,13 +88,13 @@ class Record:
 
     def all(self, kind: type[E]) -> list[E]:
         """In the order they were added."""
-        return [event for event, _ in self._rare[kind.kind] if isinstance(event, kind)]
+        return [event for event in self._rare[kind.kind] if isinstance(event, kind)]
 
     def doubts(self, event: Event) -> bool:
-        return Timed(event, True) in self._rare[event.kind]
+        return event in self._doubted
 
     def count_doubted(self) -> int:
-        return sum(timed.doubted for kind in _DATED for timed in self._rare[kind.kind])
+        return sum(times for event, times in self._doubted.items() if isinstance(event, _DATED))
 
     def times_s(self, kind: type[Event]) -> Floats:
         return np.array([event.t for event in self.all(kind)], float)

@@ -28,10 +28,13 @@ from firmware_bridge.errors import LissomError
 
 Table = NDArray[np.void]
 NULL = b"nan"
+# numpy keeps the interpreter while it reads a text, and a year's would interrupt the sound.
+READ_AT_ONCE_S = 31 * 86_400
 
 _DOUBTED = "(NOT clock_trusted AND stream IN (SELECT number FROM streams WHERE origin = 'live'))"
 # What was collected before an upgrade keeps its mark.
 _READABLE = "(kind >= 'a' OR understood_now(json))"
+_OF_KIND = "FROM events WHERE kind IN (?, ?) AND t BETWEEN ? AND ?"
 
 
 class Timed(NamedTuple):
@@ -62,35 +65,29 @@ class Queries:
     def columns(self, kind: str, fields: Mapping[str, str]) -> Table:
         """`t`, `doubted` and these fields of one kind of event, in order of time.
 
-        SQLite hands them over as one text for numpy to read, in two thirds of the time that a
-        Python object for each value takes. So text must be a short name, never somebody's words.
+        SQLite hands them over as text for numpy to read, in two thirds of the time that a Python
+        object for each value takes. So text must be a short name, never somebody's words.
 
         Args:
             fields: A numpy type for each path, such as `markers.range_deg`. The last part of
                 a path names its column. Null is NaN, or in text the bytes `NULL`.
         """
-        paths = ", ".join(f"'$.{path}'" for path in ("t", *fields))
-        # SQLite does not read the NaN that Python may have written.
-        [(lines,)] = self._db.execute(
-            f"""SELECT CAST(group_concat({_DOUBTED} || json_extract(json, {paths}), '') AS BLOB)
-                FROM events
-                WHERE kind IN (?, ?) AND t BETWEEN ? AND ? AND {WORN} AND {_READABLE}
-                    AND json_valid(json)""",
-            [kind, NEWER + kind, self._since_s, self._until_s],
-        )
         named = [(path.rpartition(".")[2], dtype) for path, dtype in fields.items()]
-        dtype = np.dtype([("doubted", "?"), ("t", "f8"), *named])
-        if not lines:
-            return np.zeros(0, dtype)
-        # JSON escapes a quotation mark in a name with a backslash, and numpy by doubling it.
-        lines = re.sub(rb"\\.", lambda found: found[0].replace(b'\\"', b'""'), lines)
-        lines = lines.translate(bytes.maketrans(b"[]", b",\n"))
-        for word, number in ((b",null", b"," + NULL), (b",true", b",1"), (b",false", b",0")):
-            lines = lines.replace(word, number)
-        table: Table = np.loadtxt(
-            BytesIO(lines), dtype, None, ",", quotechar='"', ndmin=1, encoding="latin-1"
-        )
-        return table.take(np.argsort(table["t"], kind="stable"))
+        paths = ", ".join(f"'$.{path}'" for path in ("t", *fields))
+        whole = (kind, NEWER + kind, self._since_s, self._until_s)
+        [(most,)] = self._db.execute(f"SELECT count(*) {_OF_KIND}", whole)
+        table, filled = np.zeros(most, [("doubted", "?"), ("t", "f8"), *named]), 0
+        for bounds in self._months(kind):
+            # SQLite does not read the NaN that Python may have written.
+            [(lines,)] = self._db.execute(
+                f"""SELECT CAST(group_concat({_DOUBTED} || json_extract(json, {paths}), '') AS BLOB)
+                    {_OF_KIND} AND {WORN} AND {_READABLE} AND json_valid(json)""",
+                bounds,
+            )
+            if lines:
+                month = _parsed(lines, table.dtype)
+                table[filled : (filled := filled + len(month))] = month
+        return table[:filled]
 
     def events(self, *kinds: str) -> list[Timed]:
         """In the order they were added, which holds even if the clock was set back."""
@@ -114,11 +111,38 @@ class Queries:
             if events := [self._parse(text) for (text,) in rows]:
                 yield source or "A recording", events
 
+    def _months(self, kind: str) -> Iterator[list[str | float]]:
+        """Bounds that between them hold every event once. Years with none are passed over."""
+        kinds, since_s = (kind, NEWER + kind), self._since_s
+        first = "SELECT min(t) FROM events WHERE kind = ? AND t BETWEEN ? AND ?"
+        while firsts_s := [
+            t
+            for each in kinds
+            for (t,) in self._db.execute(first, (each, since_s, self._until_s))
+            if t is not None
+        ]:
+            until_s = min(min(firsts_s) + READ_AT_ONCE_S, self._until_s)
+            yield [*kinds, since_s, until_s]
+            since_s = math.nextafter(until_s, math.inf)
+
     def _parse(self, text: str) -> Event:
         plain = json.loads(text)
         if plain["kind"] not in EVENT_TYPES:
             raise NewerReleaseError(self._home)
         return event_from_json(plain)
+
+
+def _parsed(lines: bytes, dtype: np.dtype[np.void]) -> Table:
+    """From a flag and a JSON array for each row, the array's first value being the time."""
+    # JSON escapes a quotation mark in a name with a backslash, and numpy by doubling it.
+    lines = re.sub(rb"\\.", lambda found: found[0].replace(b'\\"', b'""'), lines)
+    lines = lines.translate(bytes.maketrans(b"[]", b",\n"))
+    for word, number in ((b",null", b"," + NULL), (b",true", b",1"), (b",false", b",0")):
+        lines = lines.replace(word, number)
+    table: Table = np.loadtxt(
+        BytesIO(lines), dtype, None, ",", quotechar='"', ndmin=1, encoding="latin-1"
+    )
+    return table.take(np.argsort(table["t"], kind="stable"))
 
 
 @contextmanager

@@ -3,9 +3,9 @@
 import csv
 import io
 import math
-from collections.abc import Iterator
 from contextlib import ExitStack
 from datetime import UTC, datetime
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -56,32 +56,42 @@ def write_tables(home: Path, folder: Path) -> int:
 
 def cell(value: Any) -> object:
     """Only text is ever marked, so a negative number stays a number."""
-    match value:
-        case bool():
-            return "true" if value else "false"
-        case float():
-            return value if math.isfinite(value) else None
-        case int() | None:
-            return value
-        case tuple():
-            return cell(" ".join(map(str, value)))
-    text = str(value).replace("\0", "\N{REPLACEMENT CHARACTER}")
+    if value is None:
+        return None
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, int):
+        return value
+    text = " ".join(map(str, value)) if isinstance(value, tuple) else str(value)
+    text = text.replace("\0", "\N{REPLACEMENT CHARACTER}")
     return f"'{text}" if text.lstrip().startswith(MARKED) or text[:1] in ("\t", "\r") else text
 
 
-def _row(stored: StoredEvent) -> Iterator[object]:
+def _row(stored: StoredEvent) -> list[object]:
     home_id = stored.id.partition("/")[0]
-    yield from map(cell, (stored.id, home_id, stored.origin, stored.source, stored.clock_trusted))
-    for column in own_columns(stored.event.kind):
+    row = [
+        cell(stored.id),
+        *_of_stream(home_id, stored.origin, stored.source, stored.clock_trusted),
+    ]
+    for _, sort, path, _ in own_columns(stored.event.kind):
         value: Any = stored.event
-        for name in column.path:
+        for name in path:
             value = None if value is None else getattr(value, name)
-        if column.type != "datetime":
-            yield cell(value)
+        if value is None or sort != "datetime":
+            row.append(cell(value))
         else:
-            yield None if value is None or stored.origin == "recording" else _iso(value)
+            row.append(None if stored.origin == "recording" else _iso(value))
+    return row
 
 
+@lru_cache(16)
+def _of_stream(*values: object) -> tuple[object, ...]:
+    return tuple(map(cell, values))
+
+
+@lru_cache(16)  # one event often ends as the next begins
 def _iso(time_s: float) -> str | None:
     try:
         moment = datetime.fromtimestamp(round(time_s, 3), UTC)

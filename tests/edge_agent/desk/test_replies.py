@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from tzlocal import get_localzone
 
 from companion_app.link import open_link
-from edge_agent.desk import figures, wire
 from edge_agent.desk import requests as r
+from edge_agent.desk import wire
 from edge_agent.live.control import ask_status
 from edge_agent.messages import events
 from edge_agent.messages.commands import GiveAnswer, LabelGuarding
@@ -61,7 +61,7 @@ def test_trends_show_what_was_measured_and_leave_the_rest_unknown(tmp_path, monk
     ]
     with home_with(tmp_path, stored) as user:
         before, watched, off, answered, today = user.ask(r.GetTrends(5)).days
-        monkeypatch.setattr(figures, "DAYS_AT_ONCE", 2)
+        monkeypatch.setattr("edge_agent.store.queries.READ_AT_ONCE_S", 100_000)
         assert user.ask(r.GetTrends(5)).days == (before, watched, off, answered, today)
         assert user.ask(r.GetMovements()).movements == ()  # there is no signal behind them
         gone = r.PastMovement(t + 10, t + 13, "bend", 30, 50, True)
