@@ -12,10 +12,11 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from edge_agent.desk.wire import Parcel
 from edge_agent.desk.words import DeskError
 from edge_agent.messages.commands import new_id
+from edge_agent.store.reading import count_events
 from edge_agent.tables import write_tables
 
 PART_BYTES = 96 * 1024
-MOST_BYTES_FROM_AFAR = 100_000_000
+MOST_EVENTS_FROM_AFAR = 5_000_000  # about 100 MB, and twelve years with a heart strap
 KEPT_S = 120.0  # after the last part was asked for
 
 
@@ -29,6 +30,11 @@ class Parcels:
         self._expiry: threading.Timer | None = None
 
     def pack(self, *, afar: bool) -> Parcel:
+        if afar and count_events(self._home) > MOST_EVENTS_FROM_AFAR:
+            raise DeskError(
+                f"Your tables have over {MOST_EVENTS_FROM_AFAR:,} entries, too many to send here. "
+                "They can be exported on the Lissom box itself."
+            )
         file = TemporaryFile()  # noqa: SIM115 (it stays open until it is dropped)
         try:
             with TemporaryDirectory() as tables, ZipFile(file, "w", ZIP_DEFLATED) as archive:
@@ -36,11 +42,6 @@ class Parcels:
                 for table in sorted(Path(tables).iterdir()):
                     archive.write(table, table.name)
             parcel = Parcel(new_id(), file.tell())
-            if afar and parcel.size_bytes > MOST_BYTES_FROM_AFAR:
-                raise DeskError(
-                    f"Your tables come to over {MOST_BYTES_FROM_AFAR // 10**6} MB, too much to "
-                    "send here. They can be exported on the Lissom box itself."
-                )
         except BaseException:
             file.close()
             raise

@@ -61,6 +61,12 @@ def read_events(home: Path, kinds: Collection[str] | None = None) -> Iterator[St
             yield StoredEvent(event_id, event, origin, source, bool(trusted))
 
 
+def count_events(home: Path) -> int:
+    with snapshot(home) as db:
+        # The index is a tenth of the table's size, and SQLite would not choose it.
+        return int(db.execute("SELECT count(*) FROM events WHERE kind > ''").fetchone()[0])
+
+
 def count_unreadable(home: Path) -> int:
     """How many collected events are waiting for Lissom to be upgraded."""
     with snapshot(home) as db:

@@ -72,8 +72,8 @@ def test_a_box_is_used_from_afar(box, monkeypatch):
         assert exported.path.startswith(str(box.phone))
         with ZipFile(exported.path) as tables:
             assert tables.read("answer.csv").count(b"\n") == 1201
-        monkeypatch.setattr(parcels, "MOST_BYTES_FROM_AFAR", 10**6)
-        assert "over 1 MB" in user.refused(r.Export())
+        monkeypatch.setattr(parcels, "MOST_EVENTS_FROM_AFAR", 1200)
+        assert "over 1,200 entries" in user.refused(r.Export())
         assert len(list(user.link.folder.glob("*.zip"))) == 1
         assert len(user.ask(r.GetTrends(r.MOST_DAYS)).days) == r.MOST_DAYS
 
