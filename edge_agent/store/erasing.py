@@ -20,30 +20,24 @@ from edge_agent.store.tombstones import Stage, not_carried_out, stored_tombstone
 from edge_agent.store.zones import home_zone
 from edge_agent.unlearning import unlearn
 
-# For each table: what numbers a row within its stream, then its start, end and clock's trust.
+# For each table, a row's start, its end and whether its clock was trusted.
 _SIGNAL = ("start_s", "end_s", "stored_utc_s IS NOT NULL")
 _END = "CASE WHEN json_valid(json) THEN CAST(json_extract(json, '$.end') AS REAL) END"
-SPANS = {
-    "events": ("sequence", "t", f"coalesce({_END}, t)", "clock_trusted"),
-    "fresh_signal": ("number", *_SIGNAL),
-    "signal": ("rowid", *_SIGNAL),
+_SPANS = {
+    "events": ("t", f"coalesce({_END}, t)", "clock_trusted"),
+    "fresh_signal": _SIGNAL,
+    "signal": _SIGNAL,
 }
 
-Span = tuple[Stream, int, float, float, bool]
+Span = tuple[Stream, float, float, bool]
 
 
 def spans(db: Database, table: str, tombstone: Tombstone) -> Iterator[Span]:
-    """Rows that it may cover, undated ones too. SQLite sifts out the rest of the years."""
-    streams, (key, begins, ends, dated) = read_streams(db), SPANS[table]
-    rows = db.execute(
-        f"""SELECT stream, {key}, {begins}, {ends}, {dated} FROM {table}
-            WHERE NOT ({dated} AND {WORN})
-                OR (:end_s IS NULL OR {begins} < :end_s)
-                AND (:start_s IS NULL OR {begins} >= :start_s OR {ends} > :start_s)""",
-        {"start_s": tombstone.start_s, "end_s": tombstone.end_s},
-    )
-    for stream, number, t, end, trusted in rows:
-        yield streams[stream], number, t, end, trusted
+    """Rows that it may cover, undated ones too."""
+    streams = read_streams(db)
+    query = f"SELECT stream, {', '.join(_SPANS[table])} FROM {table} WHERE {_may_cover(table)}"
+    for stream, t, end, trusted in db.execute(query, vars(tombstone)):
+        yield streams[stream], t, end, trusted
 
 
 def has_unfinished_erasures(db: Database) -> bool:
@@ -88,16 +82,22 @@ def state_after(state: dict[str, Any], tombstone: Tombstone, zone: tzinfo) -> di
     )
 
 
+def _may_cover(table: str) -> str:
+    """SQLite sifts out the rest of the years, and `Tombstone.covers` judges what is left."""
+    begins, ends, dated = _SPANS[table]
+    return f"""NOT ({dated} AND {WORN})
+        OR (:end_s IS NULL OR {begins} < :end_s)
+        AND (:start_s IS NULL OR {begins} >= :start_s OR {ends} > :start_s)"""
+
+
 def _delete(db: Database, tombstone: Tombstone) -> None:
     zone = home_zone(db)  # while the event that names it is still there
-    for table, (key, *_) in SPANS.items():
-        covered = [
-            (stream.number, number)
-            for stream, number, t, end, trusted in spans(db, table, tombstone)
-            if tombstone.covers(stream, t, end, trusted)
-        ]
-        db.conn.executemany(f"DELETE FROM {table} WHERE stream = ? AND {key} = ?", covered)
-    for stream in read_streams(db).values():
+    streams = read_streams(db)
+    db.conn.create_function("covers", 4, lambda n, *span: tombstone.covers(streams[n], *span))
+    for table, span in _SPANS.items():
+        covered = f"({_may_cover(table)}) AND covers(stream, {', '.join(span)})"
+        db.execute(f"DELETE FROM {table} WHERE {covered}", vars(tombstone))
+    for stream in streams.values():
         if stream.origin == "recording" and tombstone.covers(stream, 0, 0, False):
             db.execute("UPDATE streams SET source = NULL WHERE number = ?", (stream.number,))
     replace_state(db, state_after(read_state(db), tombstone, zone))

@@ -35,9 +35,14 @@ __all__ = [
     "read_tombstones",
 ]
 
+# Going from kind to kind through the index, it reads none of the events that are past.
 _AHEAD = """
+    WITH kinds(kind) AS (
+        SELECT min(kind) FROM events UNION ALL
+        SELECT (SELECT min(kind) FROM events WHERE kind > kinds.kind) FROM kinds WHERE kind NOTNULL
+    )
     SELECT id FROM streams WHERE origin != 'recording' AND number IN (
-        SELECT stream FROM events INDEXED BY events_by_kind_and_time WHERE t >= :made_s
+        SELECT stream FROM events WHERE kind IN kinds AND t >= :made_s
         UNION SELECT stream FROM signal WHERE start_s >= :made_s
         UNION SELECT stream FROM fresh_signal WHERE start_s >= :made_s
     )
@@ -72,7 +77,7 @@ def measure(home: Path, tombstone: Tombstone) -> Extent:
     wider = replace(tombstone, undated=True)
     events = undated = 0
     with database.snapshot(home) as db:
-        for stream, _, t, end, trusted in spans(db, "events", tombstone):
+        for stream, t, end, trusted in spans(db, "events", tombstone):
             if tombstone.covers(stream, t, end, trusted):
                 events += 1
             else:
@@ -80,7 +85,7 @@ def measure(home: Path, tombstone: Tombstone) -> Extent:
         signal_s = sum(
             end - t
             for table in ("signal", "fresh_signal")
-            for stream, _, t, end, trusted in spans(db, table, tombstone)
+            for stream, t, end, trusted in spans(db, table, tombstone)
             if tombstone.covers(stream, t, end, trusted)
         )
     return Extent(events, signal_s, undated)
