@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import click
 
-from edge_agent.cli.options import chosen_home, home_option, json_option
+from edge_agent.cli.options import WholeNumber, chosen_home, home_option, json_option
 from edge_agent.messages.commands import (
     MOST_REPETITIONS,
     Cadence,
@@ -22,7 +22,7 @@ NAMES: tuple[ExerciseName, ...] = get_args(ExerciseName)
 @click.argument("words", nargs=-1, metavar="[NAME]")
 @click.option(
     "--repetitions",
-    type=click.IntRange(1, MOST_REPETITIONS),
+    type=WholeNumber(1, MOST_REPETITIONS),
     metavar="N",
     help="How many. Default: as in the plan.",
 )

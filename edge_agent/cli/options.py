@@ -23,6 +23,16 @@ class NumberRange(click.FloatRange):
         return number
 
 
+class WholeNumber(click.IntRange):
+    """For what a wearer types. click's own messages are a programmer's."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return super().convert(value, param, ctx)
+        except click.BadParameter:
+            self.fail(f"give a whole number from {self.min} to {self.max}.", param, ctx)
+
+
 def home_option(
     help_text: str = "The folder for settings and data. Default: this user's data folder.",
 ) -> Callable[[Command], Command]:

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from edge_agent.cli.options import chosen_home, home_option
+from edge_agent.cli.options import WholeNumber, chosen_home, home_option
 from edge_agent.messages.commands import LONGEST_MINUTES
 
-RATING = click.IntRange(0, 10)
-MINUTES = click.IntRange(0, LONGEST_MINUTES)
+RATING = WholeNumber(0, 10)
+MINUTES = WholeNumber(0, LONGEST_MINUTES)
 
 
 @click.command()

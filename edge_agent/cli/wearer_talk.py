@@ -69,6 +69,8 @@ def put_off(home: Path, how: Literal["skip", "snooze"]) -> None:
 
 
 def im_ok(home: Path) -> None:
+    if not home.exists():  # after a slip in --home, the real check is still open
+        raise LissomError(f"Lissom has never run in {home}, so it has asked about no fall there.")
     with _agent(home) as agent:
         falls = agent.status["situation"]["falls"]
         for fall in falls:
