@@ -1,6 +1,7 @@
 """`lissom broker`"""
 
 import shlex
+import shutil
 from pathlib import Path
 
 import click
@@ -59,8 +60,11 @@ def broker(
     if not hosts:
         raise click.UsageError("Say with --host by what name or address homes reach the broker.")
     study = create_study(folder, hosts, port, listen)
+    # Debian keeps it off an ordinary user's PATH.
+    hidden = not shutil.which("mosquitto") and shutil.which("mosquitto", path="/usr/sbin")
+    start = [hidden or "mosquitto", "-c", str(study.folder / CONFIGURATION)]
     click.echo(
         f"Made a study at {study.url}. Its keys are in {folder}: keep it private and backed up.\n"
-        f"Start the broker:  mosquitto -c {shlex.quote(str(study.folder / CONFIGURATION))}\n"
+        f"Start the broker:  {shlex.join(start)}\n"
         f"Enrol a home:      lissom enrol {shlex.quote(str(folder))} home"
     )
