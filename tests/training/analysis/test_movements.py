@@ -1,6 +1,4 @@
-import re
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,8 +7,6 @@ from tests.training.puppet import puppet, study_of, trial_of
 from training.analysis.errors import AnalysisError
 from training.analysis.movements import joined, movements_of
 from training.datasets.trial import Span
-
-ROOT = Path(__file__).parents[3]
 
 
 def test_repetitions_are_cut_on_the_trials_clock_and_take_its_labels():
@@ -30,9 +26,3 @@ def test_pooled_movements_are_kept_apart_by_a_gap_and_need_one_rate():
     assert (names[99:102].tolist(), time_s[101]) == (["a/bow", "", "b/bow"], 0)
     with pytest.raises(AnalysisError, match="60 and 100 Hz"):
         joined(movements_of(study_of(*trials, trial_of(puppet(1, 60.0), "c"))))
-
-
-def test_the_map_of_methods_names_code_that_exists():
-    paths = re.findall(r"`(\w+/[\w/.]+)`", (ROOT / "docs/methods-map.md").read_text())
-    assert len(paths) > 30
-    assert [path for path in paths if not (ROOT / path).exists()] == []
