@@ -1,7 +1,6 @@
-"""What live use costs: `python -m benchmarks.live DATA [pipeline] [start] [one] [full]`.
+"""What `lissom run` costs: `python -m benchmarks.live DATA [start] [one] [busy] [full]`.
 
-The pipeline runs beside the usual stack, taking turns, on one thread. The rest is the real
-`lissom` command on virtual sensors, counting the agent's process alone.
+It is the real command on virtual sensors, counting the agent's process alone.
 """
 
 import argparse
@@ -10,27 +9,20 @@ import os
 import subprocess
 import sys
 import time
-import warnings
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from resource import RUSAGE_CHILDREN, getrusage
 from tempfile import TemporaryDirectory
 
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-
 import numpy as np
 
 from benchmarks.link import FULL_KIT
-from edge_agent.detection.activity import STEP_S
 from edge_agent.home_folder import SIMULATED_HOME
 from edge_agent.live.control import ask_status
-from edge_agent.monitor import Monitor
-from edge_agent.sensing.resampling import RATE_HZ
 from edge_agent.settings import settings_path
 from firmware_bridge.samples import PLACEMENTS
 from firmware_bridge.simulator import Wearer
 from firmware_bridge.virtual import VirtualRadio, VirtualSensor
-from models_onnx.loader import Models
 from tests.broker import open_broker
 from tests.helpers import wait_for, write_plain
 from tests.sound_server import PulseAudio, no_sound_system
@@ -39,75 +31,7 @@ from training.datasets.library import unpacked
 
 LISSOM = Path(sys.executable).parent / "lissom"
 ROUNDS = 3
-PACKETS = (1, 5, 12, 25)  # samples. The live agent feeds 5 at a time, or about 12 at rest.
-TURN = 600  # samples, so that a busy moment slows both sides alike
-PEER_HOP, PEER_WINDOW = round(STEP_S * RATE_HZ), 3 * RATE_HZ
-TAUGHT_FROM, TAUGHT_EVERY_S = 3, 4
 SETTLING_S = 5
-
-
-class UsualStack:
-    """Tilt for every sample, then one window of features and one forest at the activity hop.
-
-    It is spared what would make it slower: most of TSFEL's features, a fall model at that one's
-    hop of 40 ms, resampling, and everything that comes after a score.
-    """
-
-    def __init__(self, trials):
-        from ahrs.filters import Madgwick
-        from sklearn.ensemble import RandomForestClassifier
-
-        from benchmarks.features import contenders
-
-        self._madgwick, self._features = Madgwick(frequency=RATE_HZ), contenders()["TSFEL"][0]
-        self._tilt, windows, labels = np.array([1.0, 0, 0, 0]), [], []
-        for trial in trials:
-            signal = np.hstack([trial.trunk.acc_mps2, trial.trunk.gyr_radps]).T
-            for start_s, end_s, label in trial.activities:
-                first, last = round(start_s * RATE_HZ), round(end_s * RATE_HZ)
-                for end in range(first + PEER_WINDOW, last, TAUGHT_EVERY_S * RATE_HZ):
-                    windows.append(signal[:, end - PEER_WINDOW : end])
-                    labels.append(label)
-        table = self._features(np.array(windows)).to_numpy()
-        self._forest = RandomForestClassifier(random_state=0).fit(table, labels)
-
-    def follow(self, signal, rows):
-        for end, sample in enumerate(signal[rows], rows.start + 1):
-            self._tilt = self._madgwick.updateIMU(self._tilt, gyr=sample[3:], acc=sample[:3])
-            if end >= PEER_WINDOW and end % PEER_HOP == 0:
-                table = self._features(signal[None, end - PEER_WINDOW : end].swapaxes(1, 2))
-                self._forest.predict_proba(table.to_numpy())
-
-
-def feed(monitor, packets):
-    for packet in packets:
-        monitor.feed(packet)
-
-
-def cpu_s(work, *arguments):
-    began_s = time.process_time()
-    work(*arguments)
-    return time.process_time() - began_s
-
-
-def pipeline(options):
-    warnings.simplefilter("ignore")
-    with unpacked(options.data, "hapt") as folder:
-        first, *others = hapt.load(folder)
-    peer = UsualStack([trial for trial in others if trial.person != first.person][:TAUGHT_FROM])
-    chunk, models, turns = first.trunk, Models.load(), []
-    signal = np.hstack([chunk.acc_mps2, chunk.gyr_radps])
-    monitors = {size: Monitor(models) for size in PACKETS}
-    for begin in range(0, len(chunk), TURN):
-        turn = chunk[rows := slice(begin, begin + TURN)]
-        turns.append([cpu_s(peer.follow, signal, rows)])
-        for size, monitor in monitors.items():
-            packets = [turn[i : i + size] for i in range(0, len(turn), size)]
-            turns[-1].append(cpu_s(feed, monitor, packets))
-    theirs, *ours = np.sum(turns, axis=0) * RATE_HZ / len(chunk)
-    print(f"usual stack, on {len(chunk) / RATE_HZ:.0f} s of signal: {theirs:.2%} of a core")
-    for size, share in zip(PACKETS, ours, strict=True):
-        print(f"Monitor, {size} samples a packet: {share:.2%}, {theirs / share:.1f} times less")
 
 
 @contextmanager
@@ -177,6 +101,18 @@ def one(options):
             assert not home.pulse.streams()
 
 
+def busy(options):
+    """The simulated wearer is gentle. This one, from HAPT, walks briskly and takes stairs."""
+    with ExitStack() as stack:
+        trial = hapt.load(stack.enter_context(unpacked(options.data, "hapt")))[0]
+        walks_s = min(span.start_s for span in trial.activities if span.label == "walking")
+        path = Path(stack.enter_context(TemporaryDirectory()), "walk.csv")
+        home = Home(stack, ["movesense"], write_plain(path, trial.trunk.between(walks_s, np.inf)))
+        home.ask("mute")
+        agent = stack.enter_context(home.run())
+        home.measure("one movesense on a real walker, silent", agent, options.seconds)
+
+
 def full(options):
     with ExitStack() as stack:
         home = Home(stack, FULL_KIT)
@@ -225,7 +161,7 @@ def start(_):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (pipeline, start, one, full)}
+    parts = {part.__name__: part for part in (start, one, busy, full)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts), help="default: all")
