@@ -5,19 +5,24 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.endurance import Reading, coaching_check, growth_checks
+from benchmarks.endurance.checks import growth_checks, load_check, prompt_check
+from benchmarks.endurance.readings import Reading
+from edge_agent.messages.events import DailyLoad
+from tests.programs import needs
 
-STEADY = Reading(100, 400_000, 13, 90, 200, 150, 7, 10, 10, 30, 20, 5)
+STEADY = Reading(100, 110, 50, 400_000, 300, 13, 5, 90, 200, 150, 7, 10, 10, 20, 5)
 
 
 def test_two_short_days_of_every_trouble_lose_nothing():
-    """In a process of its own, since it measures its memory and forbids it to write."""
+    for program in ("mosquitto", "pulseaudio"):
+        needs(program)
     short = ["--days=2", "--worn-hours=4.5", "--keep-days=1"]  # each first prompt is at 11
     result = subprocess.run(
         [sys.executable, "-m", "benchmarks.endurance", *short],
         cwd=Path(__file__).parents[1],
         capture_output=True,
         text=True,
+        timeout=600,
     )
     assert result.returncode == 0, result.stdout + result.stderr
     assert "2 falls acted, 2 raised, 2 collected" in result.stdout
@@ -26,8 +31,9 @@ def test_two_short_days_of_every_trouble_lose_nothing():
 @pytest.mark.parametrize(
     "growth",
     [
-        {"memory_mb": 120},
-        {"objects": 450_000},
+        {"memory_mb": 104},
+        {"allocations": 404_320},
+        {"threads": 9},
         {"open_files": 30},
         {"disk_mb": 400},
         {"oldest_recent_days": 8},
@@ -39,5 +45,13 @@ def test_each_sort_of_growth_fails_its_check(growth):
 
 
 def test_a_day_without_a_prompt_fails_its_check():
-    assert coaching_check([STEADY, replace(STEADY, prompts=6)])[0]
-    assert not coaching_check([STEADY, STEADY])[0]
+    assert prompt_check([STEADY, replace(STEADY, prompts=6)])[0]
+    assert not prompt_check([STEADY, STEADY])[0]
+
+
+def test_a_day_with_no_load_or_two_fails_its_check():
+    def holds(*days):
+        loads = [DailyLoad(0, 1, f"2026-03-0{day}", 9, 1, None, False, False, 40) for day in days]
+        return load_check(loads, days=2)[0]
+
+    assert [holds(2, 3), holds(2), holds(2, 2, 3), holds(2, 2)] == [True, False, False, False]

@@ -1,0 +1,1 @@
+"""Long runs of the whole agent: see docs/endurance.md."""
