@@ -24,6 +24,7 @@ from edge_agent.live.intake import Intake
 from edge_agent.live.model_swap import ModelSwap
 from edge_agent.live.noticeboard import Noticeboard
 from edge_agent.live.reception import Reception
+from edge_agent.live.spare_memory import SpareMemory
 from edge_agent.messages.commands import Command, new_id
 from edge_agent.messages.events import Event
 from edge_agent.messages.frames import Situation
@@ -86,6 +87,7 @@ class LiveAgent:
         self._being_saved: dict[str, asyncio.Event] = {}
         self._noticeboard, self._model_swap = Noticeboard(), ModelSwap(self._household.home)
         self._outside: Outside | None = None
+        self._spare_memory = SpareMemory()
 
     @asynccontextmanager
     async def started(self) -> AsyncIterator[None]:
@@ -187,6 +189,7 @@ class LiveAgent:
 
     async def _do_chores(self) -> None:
         systemd.notify("WATCHDOG=1")
+        self._spare_memory.give_back(time.monotonic())
         household = self._household
         household.refresh(alerts_someone=bool(self._outside and self._outside.someone_is_watching))
         self._record(await self.intake.do_chores(sounding=self.outputs.sounding))

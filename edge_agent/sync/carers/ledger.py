@@ -43,8 +43,8 @@ class Ledger:
                 reached_by=((known and known.reached_by) or UNNAMED) if fall["reached"] else None,
             )
         self._falls = {
-            fall_id: fall
-            for fall_id, fall in self._falls.items()
+            fall.fall_id: fall
+            for fall in self.falls
             if fall.is_open or not fall.reached_by or fall.t > utc_s - FALLS_KEPT_S
         }
 

@@ -135,7 +135,8 @@ class Presence:
                 f.id: f for f in self._ledger.falls if f.state != "asking" and not f.reached_by
             }
         fall = waiting.get(word.acknowledges or "")
-        if fall and now_s - self._obeyed_s.get(fall.id, -math.inf) > OBEY_AGAIN_S:
+        self._obeyed_s = {key: s for key, s in self._obeyed_s.items() if now_s - s <= OBEY_AGAIN_S}
+        if fall and fall.id not in self._obeyed_s:
             self._obeyed_s[fall.id] = now_s
             self._obey(Acknowledge(new_id(), fall.fall_id, word.carer, fall.reopened))
 

@@ -89,7 +89,7 @@ class CompanionChannel:
         with self._lock:
             for event in outcome.events:
                 if isinstance(event, FallCheck) and event.state == "escalated":
-                    self._escalated_s[event.fall_id] = now_s
+                    self._note_escalation(event.fall_id, now_s)
             saved = [each for each in outcome.acknowledged if each in self._saved]
             self._saved |= dict.fromkeys(saved, True)
             if not self._is_asking(self._asked_s):
@@ -135,6 +135,11 @@ class CompanionChannel:
 
     def closing(self, session: Session) -> None:
         self.step(session)
+
+    def _note_escalation(self, fall_id: str, now_s: float) -> None:
+        """A stamp from before an older one is too old for any command that names a fall."""
+        lately = {other: s for other, s in self._escalated_s.items() if now_s - s <= FRESH_S}
+        self._escalated_s = lately | {fall_id: now_s}
 
     def _take(self, plain: dict[str, Any], stamp: Stamp | None) -> None:
         command_id = plain.get("id")

@@ -158,6 +158,15 @@ def test_an_old_im_ok_closes_neither_a_new_fall_nor_a_call_for_help(home, wire):
     assert [fall.fall_id for fall in home.monitor.situation.falls] == [second]
 
 
+def test_escalations_are_forgotten_once_no_command_could_have_crossed_them(home, wire):
+    old, stamp = home.fall(), wire.stamp()
+    home.say(NeedHelp, old)
+    home.skipped_s += FRESH_S + 1
+    home.say(NeedHelp, new := home.fall())
+    assert list(home.channel._escalated_s) == [new]
+    assert wire.ask(ImOk("late", old), stamp).refused == {"late": "expired"}
+
+
 def test_a_late_call_for_help_stands_unless_the_fall_is_long_over(home, wire):
     over, still_open = home.fall(), home.fall()
     home.say(ImOk, over)

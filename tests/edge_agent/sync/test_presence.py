@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 
 from edge_agent.command_json import command_to_json
 from edge_agent.messages.commands import GiveAnswer, ImOk, NeedHelp
-from edge_agent.messages.events import Activity
+from edge_agent.messages.events import Activity, FallCheck, fall_id
 from edge_agent.store import Store
 from edge_agent.sync.carers.coverage import Coverage
+from edge_agent.sync.carers.ledger import MOST_FALLS, Ledger
 from edge_agent.sync.carers.messages import HEARTBEAT_S, LAPSES_AFTER_S, CarerWord
 from edge_agent.sync.payloads import PayloadError, pack
 from edge_agent.sync.session import Received
@@ -153,6 +154,14 @@ def test_someone_is_watching_only_while_a_watch_that_can_notify_is_heard(home, t
     with house(tmp_path / "made up", HOME, models, simulated=True) as simulated:
         Wire(simulated).say(can_notify=True)
         assert not simulated.presence.someone_is_watching
+
+
+def test_falls_that_no_carer_ever_acknowledges_do_not_pile_up():
+    ledger, times_s = Ledger(), range(1_700_000_000, 1_700_000_200)
+    for t in times_s:
+        ledger.hear([FallCheck(t, fall_id(t), state) for state in ("escalated", "recovered")])
+        ledger.follow([], t)
+    assert [fall.t for fall in ledger._falls.values()] == list(times_s[-MOST_FALLS:])
 
 
 def test_coverage_comes_from_the_store_after_a_restart(tmp_path, models):
