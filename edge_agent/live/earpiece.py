@@ -68,7 +68,8 @@ class Earpiece:
             elif not (replaying and isinstance(frame, Focus)):
                 heard.append(frame)
         real = self._situation
-        situation = replace(real, music=real.music or replaying, quiet=real.quiet and not testing)
+        situation = replace(real, music=True) if replaying else real
+        situation = replace(situation, quiet=False) if testing else situation
         before, self._heard_as = self._heard_as, situation
         return heard if situation == before else [situation, *heard]
 

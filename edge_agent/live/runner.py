@@ -192,11 +192,11 @@ class LiveAgent:
         self._spare_memory.give_back(time.monotonic())
         household = self._household
         household.refresh(alerts_someone=bool(self._outside and self._outside.someone_is_watching))
-        self._record(await self.intake.do_chores(sounding=self.outputs.sounding))
+        news = await self.intake.do_chores(sounding=self.outputs.sounding)
         now_s = self.intake.now_s()
-        self._record(self._outside.news(now_s) if self._outside else [])
-        self._record(household.news(now_s))
-        self._publish(household.agent.record(self._model_swap.step(household.monitor, now_s)))
+        news += (self._outside.news(now_s) if self._outside else []) + household.news(now_s)
+        swap = self._model_swap.step(household.monitor, now_s)
+        self._publish(household.agent.record(Output(news + swap.events, swap.frames)))
         sound = household.settings.sound
         self.outputs.volume, self.outputs.earbuds = sound.volume, sound.earbuds
         is_busy = self._being_erased or household.store.is_erasing

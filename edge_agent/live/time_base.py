@@ -4,6 +4,7 @@ import ctypes
 import sys
 import time
 from collections.abc import Callable
+from functools import cache
 
 # NTP slews both clocks together, so they part only when the time is set or the machine sleeps.
 STEP_S = 1.0
@@ -17,7 +18,12 @@ def clock_trusted() -> bool:
     if sys.platform != "linux":
         return True
     read_only_request = ctypes.create_string_buffer(TIMEX_BYTES)
-    return int(ctypes.CDLL(None).adjtimex(read_only_request)) in range(TIME_ERROR)
+    return int(_c_library().adjtimex(read_only_request)) in range(TIME_ERROR)
+
+
+@cache
+def _c_library() -> ctypes.CDLL:
+    return ctypes.CDLL(None)
 
 
 class TimeBase:

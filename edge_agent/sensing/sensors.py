@@ -75,9 +75,8 @@ class Sensors:
         """Close the stretch, and report each sensor that stopped well before the end."""
         yield from self.fall_silent()
         for placement, resampler in self._resamplers.items():
-            if (hole_s := resampler.hole_until(self._latest_s)) and hole_s[1] - hole_s[
-                0
-            ] > patience_s:
+            hole_s = resampler.hole_until(self._latest_s)
+            if hole_s and hole_s[1] - hole_s[0] > patience_s:
                 resampler.last_sample_s = self._latest_s
                 yield self._gap(placement, *hole_s)
         yield from self.wearing.finish(self._latest_s)
