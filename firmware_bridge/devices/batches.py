@@ -1,9 +1,8 @@
 """What decoders produce: SI values, with whatever the sensor itself says of their time."""
 
-import math
-import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -50,15 +49,13 @@ class Motion:
     stamp: int = 0
 
 
+@dataclass(frozen=True)
 class Packing:
-    """How a sensor writes triples: a number's `struct` code, and the units that it counts in."""
+    """How a sensor writes the numbers of its triples, and the units that they count in."""
 
-    def __init__(self, code: str, unit_mps2: float = 1.0, unit_dps: float = 1.0) -> None:
-        self.number, self.unit_mps2, self.unit_dps = np.dtype(f"<{code}"), unit_mps2, unit_dps
-        self.triple = struct.Struct(f"<3{code}")
-
-    def forces_mps2(self, acc: bytes) -> list[float]:
-        return [math.hypot(*triple) * self.unit_mps2 for triple in self.triple.iter_unpack(acc)]
+    number: np.dtype[Any]
+    unit_mps2: float = 1.0
+    unit_dps: float = 1.0
 
 
 @dataclass(slots=True)
@@ -73,10 +70,10 @@ class PackedMotion:
 
     @property
     def count(self) -> int:
-        return len(self.acc) // self.packing.triple.size
+        return len(self.acc) // (3 * self.packing.number.itemsize)
 
     def last(self, count: int) -> "PackedMotion":
-        start = len(self.acc) - count * self.packing.triple.size
+        start = len(self.acc) - 3 * count * self.packing.number.itemsize
         return PackedMotion(self.stream, self.packing, self.acc[start:], self.gyr[start:])
 
 

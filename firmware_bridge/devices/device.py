@@ -97,12 +97,12 @@ class Device(ABC):
         """The samples that a notification completes. No bytes may make it raise."""
 
     @staticmethod
-    def glance(data: bytes) -> list[float]:
-        """The size of each acceleration in a `busy` packet, in m/s²; empty if it cannot tell.
+    def is_calm(data: bytes, least_mps2: float, most_mps2: float) -> bool:
+        """Whether every force in a `busy` packet is surely in this range, so that it can wait.
 
-        This decides whether the packet can wait, so it must be quick. It runs on another thread.
+        It runs on another thread, for each packet, and so takes most of the link's time.
         """
-        return []
+        return False
 
     def read_battery(self) -> Conversation[None]:
         """Bring `battery_percent` up to date, while streaming."""

@@ -1,5 +1,10 @@
 """Movella (Xsens) DOT, after its BLE Service Specification XD0506P."""
 
+import struct
+from math import hypot
+
+import numpy as np
+
 from firmware_bridge.devices.batches import Batch, PackedMotion, Packing, Stream
 from firmware_bridge.devices.device import CUT_SHORT, Advertisement, Device
 from firmware_bridge.devices.steps import Conversation, Read, Subscribe, Unsubscribe, Write
@@ -15,7 +20,8 @@ MOTION = Stream("motion", RATE_HZ, tick_s=1e-6, wraps_at_ticks=2**32, batch_s=1 
 
 _RATE_QUANTITIES = 21  # The payload mode: a stamp, acceleration with gravity, and rotation.
 _STAMP, _ACC, _GYR = slice(0, 4), slice(4, 16), slice(16, 28)
-_PACKING = Packing("f")
+_PACKING = Packing(np.dtype("<f4"))
+_read_acc = struct.Struct(f"<{_ACC.start}x3f").unpack_from
 _RATE_FIELD = slice(24, 26)
 _APPLY_RATE_ONLY = 0x10
 
@@ -58,5 +64,5 @@ class MovellaDot(Device):
         return [PackedMotion(MOTION, _PACKING, data[_ACC], data[_GYR], stamp_us)]
 
     @staticmethod
-    def glance(data: bytes) -> list[float]:
-        return [] if len(data) < _GYR.stop else _PACKING.forces_mps2(data[_ACC])
+    def is_calm(data: bytes, least_mps2: float, most_mps2: float) -> bool:
+        return len(data) >= _GYR.stop and least_mps2 <= hypot(*_read_acc(data)) <= most_mps2

@@ -1,6 +1,10 @@
 """Movesense, through its GATT SensorData Protocol."""
 
+import struct
 from collections.abc import Mapping
+from math import hypot
+
+import numpy as np
 
 from firmware_bridge.devices.batches import Batch, PackedMotion, Packing, Stream
 from firmware_bridge.devices.device import CUT_SHORT, Device
@@ -20,9 +24,9 @@ REFERENCE = 99  # Ours to choose; it labels everything that the subscription sen
 
 _SUBSCRIBE, _UNSUBSCRIBE = 1, 2
 _REPLY, _DATA, _CONTINUATION = 1, 2, 3
-_WHOLE_OR_FIRST = bytes([_DATA, REFERENCE])
 _STAMP_BYTES, _SAMPLE_BYTES = 4, 24
-_PACKING = Packing("f")
+_PACKING = Packing(np.dtype("<f4"))
+_TRIPLE = struct.Struct("<3f")
 _OK = 200
 
 
@@ -72,8 +76,12 @@ class Movesense(Device):
         return []
 
     @staticmethod
-    def glance(data: bytes) -> list[float]:
-        return _PACKING.forces_mps2(_halves(data[2:])[0] if data[:2] == _WHOLE_OR_FIRST else b"")
+    def is_calm(data: bytes, least_mps2: float, most_mps2: float) -> bool:
+        acc, _ = _halves(data[2:])
+        for x, y, z in _TRIPLE.iter_unpack(acc):
+            if not least_mps2 <= hypot(x, y, z) <= most_mps2:
+                return False
+        return len(acc) > 0 and data[0] == _DATA
 
     def _motion(self, payload: bytes) -> list[Batch]:
         acc, gyr = _halves(payload)

@@ -2,6 +2,9 @@
 
 import struct
 from collections.abc import Iterator, Mapping
+from math import hypot
+
+import numpy as np
 
 from firmware_bridge.devices.batches import Batch, PackedMotion, Packing, Stream
 from firmware_bridge.devices.device import Advertisement, Device, cell_percent
@@ -14,9 +17,10 @@ COMMANDS = "0000ffe9-0000-1000-8000-00805f9a34fb"
 MOTION = Stream("motion", rate_hz=50, held_s=1 / 50)
 
 _MOTION_HEADER, _REGISTER_HEADER = b"\x55\x61", b"\x55\x71"
-_FRAME_BYTES = {_MOTION_HEADER: (20, 28), _REGISTER_HEADER: (20,)}
+_SHORT_FRAME, _LONG_FRAME = struct.Struct("<2s3h12x"), struct.Struct("<2s3h20x")
+_FRAME_BYTES = {_MOTION_HEADER: (_SHORT_FRAME.size, _LONG_FRAME.size), _REGISTER_HEADER: (20,)}
 _ACC, _GYR = slice(2, 8), slice(8, 14)
-_PACKING = Packing("h", 16 * GRAVITY_MPS2 / 32768, 2000 / 32768)
+_PACKING = Packing(np.dtype("<i2"), 16 * GRAVITY_MPS2 / 32768, 2000 / 32768)
 _SAVE, _RATE, _READ, _BATTERY, _UNLOCK = 0x00, 0x03, 0x27, 0x64, 0x69
 _KEY, _RATE_50_HZ = 0xB588, 0x08
 _BETWEEN_COMMANDS_S = 0.1
@@ -77,14 +81,16 @@ class WitMotion(Device):
         return [PackedMotion(MOTION, _PACKING, acc, gyr)] if acc and not self._setting_rate else []
 
     @staticmethod
-    def glance(data: bytes) -> list[float]:
+    def is_calm(data: bytes, least_mps2: float, most_mps2: float) -> bool:
         """Only a packet of whole motion frames can be read without those before it."""
-        for size in _FRAME_BYTES[_MOTION_HEADER]:
-            frames = [data[start : start + size] for start in range(0, len(data), size)]
-            acc = [f[_ACC] for f in frames if len(f) == size and f.startswith(_MOTION_HEADER)]
-            if len(acc) == len(frames):
-                return _PACKING.forces_mps2(b"".join(acc))
-        return []
+        frame = _LONG_FRAME if len(data) % _SHORT_FRAME.size else _SHORT_FRAME
+        if len(data) % frame.size:
+            return False
+        for header, x, y, z in frame.iter_unpack(data):
+            force_mps2 = hypot(x, y, z) * _PACKING.unit_mps2
+            if header != _MOTION_HEADER or not least_mps2 <= force_mps2 <= most_mps2:
+                return False
+        return True
 
     def _frames(self) -> Iterator[bytes]:
         """Take out each frame that has the next header just behind it.

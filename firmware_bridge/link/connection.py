@@ -58,7 +58,7 @@ class Connection:
 
     def expect(self, device: Device) -> None:
         if device.busy:
-            self.flood = Flood(device.busy, device.glance, self._pass_on)
+            self.flood = Flood(device.busy, device.is_calm, self._pass_on)
 
     def collect(self) -> None:
         if self.flood:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from bleak.backends.characteristic import BleakGATTCharacteristic
 
-from firmware_bridge.link.backlog import Backlog, Calm, Packet
+from firmware_bridge.link.backlog import Backlog, Calm, IsCalm, Packet
 from firmware_bridge.link.radio import ON_BLUEZ
 
 if ON_BLUEZ or TYPE_CHECKING:
@@ -25,12 +25,12 @@ class Flood:
     def __init__(
         self,
         uuid: str,
-        glance: Callable[[bytes], list[float]],
+        is_calm: IsCalm,
         on_packets: Callable[[str, list[Packet]], None],
     ) -> None:
         self.uuid, self.may_pipe = uuid, True
         self._on_packets = on_packets
-        self._backlog = Backlog(glance)
+        self._backlog = Backlog(is_calm)
         self._pipe: Pipe | None = None
 
     def let_wait(self, calm_mps2: Calm) -> None:

@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from firmware_bridge.link.backlog import ALWAYS_CALM, NEVER_CALM, Backlog
+from firmware_bridge.link.backlog import ALWAYS_CALM, NEVER_CALM, Backlog, Calm
 
 # BlueZ drops what the socket has no room for: about 270 packets, or 0.7 s of a busy BITalino.
 SWEEP_S = 0.4
@@ -50,7 +50,7 @@ class Pipe:
             self._loop.add_reader(self._socket, self._collect)
         else:
             self._loop.remove_reader(self._socket)
-        if self._is_choosy:
+        if _is_choosy(self._backlog.calm_mps2):
             self._roused.set()
 
     def catch_up(self) -> None:
@@ -71,10 +71,6 @@ class Pipe:
         self._thread.join()
         self._socket.close()
 
-    @property
-    def _is_choosy(self) -> bool:
-        return self._backlog.calm_mps2 not in (ALWAYS_CALM, NEVER_CALM)
-
     def _listen(self) -> None:
         while True:
             with self._reading:
@@ -82,16 +78,17 @@ class Pipe:
                     self._loop.call_soon_threadsafe(self._collect)
                 if self._ended:
                     return
-                if self._is_choosy:
-                    self._follow()
+                if _is_choosy(calm_mps2 := self._backlog.calm_mps2):
+                    self._follow(calm_mps2)
                     continue
             self._roused.wait(SWEEP_S)
             self._roused.clear()
 
-    def _follow(self) -> None:
-        """Look at each packet as it comes, for as long as some are urgent and some not."""
-        while self._is_choosy and (data := self._socket.recv(_LONGEST_BYTES)):
-            if self._backlog.put(time.monotonic(), data):
+    def _follow(self, calm_mps2: Calm) -> None:
+        """Look at each packet as it comes, until the pace changes."""
+        backlog, receive = self._backlog, self._socket.recv
+        while backlog.calm_mps2 is calm_mps2 and (data := receive(_LONGEST_BYTES)):
+            if backlog.put(time.monotonic(), data):
                 self._loop.call_soon_threadsafe(self._collect)
         self._wall_to_host_s = _wall_to_host_s()
 
@@ -116,6 +113,10 @@ class Pipe:
                 elif not notes:  # An empty notification has a stamp.
                     self._ended = True
         return urgent
+
+
+def _is_choosy(calm_mps2: Calm) -> bool:
+    return calm_mps2 not in (ALWAYS_CALM, NEVER_CALM)
 
 
 def _wall_to_host_s() -> float:

@@ -68,7 +68,7 @@ def check(data, folder):
         timeline.restart(device.streams)
         for uuid, wait_s, content in packets:
             now_s += wait_s
-            device.glance(content)
+            device.is_calm(content, 5, 15)
             placed = [s for b in device.decode(uuid, content) for s in timeline.place(b, now_s)]
             for samples in (*placed, *timeline.ready(now_s)):
                 check_samples(samples, latest_s)

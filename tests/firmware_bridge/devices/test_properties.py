@@ -49,7 +49,7 @@ def test_no_bytes_crash_a_decoder_or_stop_its_recovery(make, data):
     noise = data.draw(st.lists(st.tuples(st.sampled_from(uuids), hostile(good)), max_size=12))
     with warnings.catch_warnings(action="error"):
         for number, (uuid, packet) in enumerate(noise):
-            device.glance(packet)
+            device.is_calm(packet, 0, np.inf)
             for batch in device.decode(uuid, packet):
                 assert not any((np.abs(row) > 320).any() for row in rows([batch]))
                 placed = timeline.place(batch, number) + timeline.ready(number)
@@ -75,14 +75,17 @@ def test_no_bytes_grow_a_decoder(make, start):
     [
         *((make, TRAFFIC[make][1][5]) for make in ("movella", "movesense", "witmotion")),
         ("witmotion", b"".join(wit_frame(100 * n) for n in range(7))),
-        ("witmotion", b"".join(wit_frame(100 * n, 28) for n in range(5))),
+        ("witmotion", b"".join(wit_frame(100 * n, 28) for n in range(4))),
     ],
 )
-def test_a_glance_sees_the_forces_that_decoding_gives(make, packet):
+def test_a_packet_is_judged_calm_by_the_forces_that_decoding_gives(make, packet):
     device = started(make)
     acc_mps2 = np.array(rows(feed(device, device.busy, [packet, b"\x55\x61"])))[:, :3]
-    assert device.glance(packet) == pytest.approx(np.linalg.norm(acc_mps2, axis=1))
-    assert device.glance(packet[:19]) == device.glance(packet[1:28]) == []
+    least, *_, most = np.sort(np.linalg.norm(acc_mps2, axis=1)).repeat(2)
+    assert device.is_calm(packet, 0.999 * least, 1.001 * most)
+    assert not device.is_calm(packet, 1.001 * least, np.inf)
+    assert not device.is_calm(packet, 0, 0.999 * most)
+    assert not any(device.is_calm(cut, 0, np.inf) for cut in (packet[:19], packet[1:21]))
 
 
 STREAMS = {

@@ -59,7 +59,7 @@ def test_packed_motion_comes_out_as_one_chunk_without_what_was_dropped():
     timeline, values = Timeline("chest"), np.arange(36, dtype="<i2").reshape(3, 4, 3)
     for acc, arrival_s in zip(values, (1, 1 + 1.9 / 60, 1 + 6 / 60), strict=True):
         timeline.restart([MOTION])
-        batch = PackedMotion(MOTION, Packing("h"), acc.tobytes(), (-acc).tobytes())
+        batch = PackedMotion(MOTION, Packing(acc.dtype), acc.tobytes(), (-acc).tobytes())
         assert timeline.place(batch, arrival_s) == []
     (chunk,) = timeline.ready(2)
     assert chunk.acc_mps2[:, 0].tolist() == [0, 3, 6, 9, 18, 21, 24, 27, 30, 33]

@@ -18,15 +18,15 @@ CALM = (5, 15)
 
 def backlog_of(calm_mps2):
     """Each byte of a packet is a force."""
-    backlog = Backlog(list)
+    backlog = Backlog(lambda data, least, most: all(least <= force <= most for force in data))
     backlog.calm_mps2 = calm_mps2
     return backlog
 
 
-def test_a_jolt_is_urgent_as_are_the_packet_after_it_and_one_that_cannot_be_read():
-    backlog, packets = backlog_of(CALM), [[9], [9, 16], [9], [9], [4], [9], [5, 15], []]
+def test_a_jolt_is_urgent_as_is_the_packet_after_it():
+    backlog, packets = backlog_of(CALM), [[9], [9, 16], [9], [9], [4], [9], [5, 15]]
     urgent = [backlog.put(0, bytes(packet)) for packet in packets]
-    assert urgent == [False, True, True, False, True, True, False, True]
+    assert urgent == [False, True, True, False, True, True, False]
     assert [list(data) for _, data in backlog.take()] == packets
 
 
