@@ -11,7 +11,8 @@ MOST_BYTES = 2**15
 HEARTBEAT_S = 30.0  # of a home's status, and of a watch's word that it is watching
 LAPSES_AFTER_S = 2.5 * HEARTBEAT_S
 
-Label = Annotated[str, Field(pattern=r"^[\w./-]{1,64}$")]
+# A count inside the pattern would copy all of Unicode's letters 64 times, which takes 6 MB.
+Label = Annotated[str, Field(pattern=r"^[\w./-]+$", max_length=64)]
 Carer = Annotated[str, Field(pattern=f"^{NAME}$")]
 Seconds = Annotated[float, Field(ge=0, le=1e11)]
 Count = Annotated[int, Field(ge=0, le=2**53)]
