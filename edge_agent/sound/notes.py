@@ -49,9 +49,9 @@ class Note:
         rows = at_row_starts.astype(np.complex64).view(np.float32) @ across_a_row
         wave: Block = rows.ravel()[: last - first]
         if first < (attack := frames_in(self.timbre.attack_s)):
-            wave[: attack - first] *= _ramp(attack)[first:last]
+            wave[: attack - first] *= _ramp(first, min(last, attack), attack)
         if length - last < (release := round(RELEASE_SHARE * length)):
-            falling = _ramp(release)[length - last : length - first][::-1]
+            falling = _ramp(length - last, min(length - first, release), release)[::-1]
             wave[len(wave) - len(falling) :] *= falling
         return wave
 
@@ -74,7 +74,10 @@ def _partials(pitch: int, timbre: Timbre) -> tuple[Complexes, Complexes, Block]:
     return amplitudes / amplitudes.sum(), rates, table.reshape(-1, ROW_FRAMES)
 
 
-@lru_cache(maxsize=24)
-def _ramp(frame_count: int) -> Block:
-    rising: Block = np.sin(np.arange(frame_count, dtype=np.float32) * (np.pi / 2 / frame_count))
-    return rising * rising
+def _ramp(first: int, last: int, frame_count: int) -> Block:
+    """A stretch of a smooth rise from 0 to 1."""
+    gains = np.arange(first, last, dtype=np.float32)
+    gains *= np.pi / 2 / frame_count
+    np.sin(gains, out=gains)
+    gains *= gains
+    return gains
