@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from edge_agent.lean_process import lean_process
 from edge_agent.one_line_errors import OneLineCommand
 
 
@@ -33,6 +34,7 @@ def main(demo: bool, home: Path | None, pairing: Path | None) -> None:
         raise click.ClickException("Give either --demo or --pairing.")
     if not (find_spec("kivy") and find_spec("font_font_awesome")):
         raise click.ClickException("The app is not installed. Run: pip install '.[app]'")
-    from companion_app.app import run_app
+    with lean_process():
+        from companion_app.app import run_app
 
-    run_app(home, pairing, demo)
+        run_app(home, pairing, demo)

@@ -2,7 +2,6 @@
 
 import io
 import logging
-import os
 import sys
 
 import click
@@ -30,6 +29,7 @@ from edge_agent.cli.status import status
 from edge_agent.cli.sync import sync
 from edge_agent.cli.watch import try_alert, watch
 from edge_agent.cli.wearer import answer, bad_day, careful, help_me, music, mute, ok
+from edge_agent.lean_process import lean_process
 from edge_agent.one_line_errors import OneLineErrors
 
 COMMANDS = [
@@ -50,8 +50,7 @@ def main() -> None:
     Example:
       lissom demo
     """
-    # The matrices here are small, and idle BLAS threads spin.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    click.get_current_context().with_resource(lean_process())
     logging.basicConfig(format="%(message)s")
     logging.getLogger("bleak").setLevel(logging.ERROR)  # the link words its own warnings
     if isinstance(sys.stdout, io.TextIOWrapper):

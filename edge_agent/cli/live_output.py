@@ -16,7 +16,7 @@ from edge_agent.messages.events import (
 )
 from edge_agent.monitor import Output
 from edge_agent.report import wording
-from edge_agent.report.terminal import console, print_event
+from edge_agent.report.lines import event_line, print_line, styled
 
 ESTIMATE_STALE_S = 2 * 3600
 
@@ -41,13 +41,13 @@ class Sentences:
                 self._estimate = event
                 continue
             when = f"{datetime.fromtimestamp(event.t):%H:%M:%S}"
-            print_event(when, event)
+            print_line(event_line(when, event))
             match event:
                 case FallCheck(state="open"):
-                    console.print(wording.ARE_YOU_OK, style="bold red")
+                    print_line(styled(wording.ARE_YOU_OK, "fall"))
                 case Prompt() | PromptStep(state="resumed"):
-                    console.print(wording.QUESTION_WAITING, style="magenta")
+                    print_line(styled(wording.QUESTION_WAITING, "prompt"))
                 case Answer(pain=int()) if self._estimate:
                     if 0 <= event.t - self._estimate.t < ESTIMATE_STALE_S:
-                        print_event(when, self._estimate)
+                        print_line(event_line(when, self._estimate))
                     self._estimate = None

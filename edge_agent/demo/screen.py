@@ -13,7 +13,8 @@ from rich.text import Text
 from edge_agent.messages.frames import Pose
 from edge_agent.monitor import Output
 from edge_agent.report import wording
-from edge_agent.report.terminal import console, print_event
+from edge_agent.report.lines import event_line
+from edge_agent.report.terminal import console
 from firmware_bridge.simulator import Wearer
 
 
@@ -40,7 +41,8 @@ class Screen:
 
     def show(self, elapsed_s: float, output: Output) -> None:
         for event in output.events:
-            print_event(wording.elapsed(event.t - self._start_s), event)
+            line = event_line(wording.elapsed(event.t - self._start_s), event)
+            console.print(Text.from_ansi(line), soft_wrap=True)
         for pose in (frame for frame in output.frames if isinstance(frame, Pose)):
             self._live.update(self._panel(elapsed_s, pose))
 

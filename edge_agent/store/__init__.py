@@ -1,6 +1,5 @@
 """A home on disk: events, the monitor's saved state and raw signal. See docs/storage.md."""
 
-import edge_agent.store.without_pandas  # noqa: F401  (it has to come first)
 from edge_agent.home_folder import default_home
 from edge_agent.store.database import refuse_other_sort
 from edge_agent.store.errors import StoreError

@@ -1,15 +1,18 @@
 """What the agent does without, to save battery and memory."""
 
-import subprocess
-import sys
+import re
 
 from edge_agent.cli import wearer_talk
 from edge_agent.live.attach import in_background
 from edge_agent.live.control import ask_status
 from edge_agent.live.runner import LiveAgent
 from edge_agent.settings import SensorSettings, save_sensors
+from firmware_bridge.virtual import VirtualSensor
+from tests.broker import open_broker
 from tests.companion_app.link.users import FallingPhone
 from tests.helpers import events_in, wait_for
+
+HEAVY = {"cryptography", "jinja2", "numpy.random", "pandas.core", "rich", "scipy", "tomlkit"}
 
 
 def test_neither_a_fall_nor_its_answer_waits_for_a_resting_step(tmp_path, monkeypatch):
@@ -23,9 +26,14 @@ def test_neither_a_fall_nor_its_answer_waits_for_a_resting_step(tmp_path, monkey
         wearer_talk.help_me(tmp_path)  # wakes it, so that it can stop
 
 
-def test_the_agent_loads_no_heavy_library_that_it_does_not_use():
-    program = (
-        "import sys, edge_agent.live.runner, edge_agent.live.outside;"
-        "print({'pandas', 'cryptography', 'scipy', 'jinja2'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+def test_the_running_agent_loads_no_heavy_library_that_it_does_not_use(kit, tmp_path):
+    kit = kit(sensor := VirtualSensor("movella", "D4:22:CD:00:00:01"))
+    kit.environment["PYTHONVERBOSE"] = "1"  # names each module as it is loaded
+    with open_broker(tmp_path / "broker") as broker:
+        wanted = f"lower_back={sensor.address}"
+        ran = kit.lissom("run", "--sensor", wanted, "--broker", broker.url, "--seconds", 2)
+    assert ran.returncode == 0
+    assert ran.stdout
+    loaded = set(re.findall(r"(?m)^import '([\w.]+)'", ran.stderr))
+    assert {"onnxruntime", "paho", "sqlite_utils"} <= loaded
+    assert not loaded & HEAVY
