@@ -1,4 +1,4 @@
-"""What the manual names is there: pages, headings, files, commands, options and imports."""
+"""What the manual names is there: pages, headings, files, commands, options and examples."""
 
 import ast
 import re
@@ -11,6 +11,7 @@ import pytest
 
 from companion_app.cli import main as app
 from edge_agent.cli import main
+from tests.helpers import lissom
 from training.cli import main as lab
 
 ROOT = Path(__file__).parents[1]
@@ -109,7 +110,7 @@ def test_commands_and_their_options_exist(page):
 def test_an_option_named_alone_is_some_commands(page):
     known = set().union(*(options(command) for _, command in every_command()))
     tools = [
-        *ROOT.glob("benchmarks/*.py"),
+        *ROOT.glob("benchmarks/**/*.py"),
         *ROOT.glob("scripts/*"),
         ROOT / "tests/fuzz/__main__.py",
     ]
@@ -139,6 +140,37 @@ def test_python_examples_import_what_exists(page):
             if isinstance(node, ast.ImportFrom):
                 module = import_module(node.module)
                 assert [each.name for each in node.names if not hasattr(module, each.name)] == []
+
+
+def first_block(name, kind):
+    blocks = FENCED.findall((ROOT / "docs" / name).read_text())
+    return next(code for found, code in blocks if found == kind)
+
+
+@pytest.mark.parametrize(
+    ("name", "printed"),
+    [
+        ("architecture.md", "Fall(t="),
+        ("features.md", "(100, 148)"),
+        ("physiology.md", "heart_rate_bpm=75.0, rmssd_ms=40.0"),
+    ],
+)
+def test_an_example_that_needs_no_file_prints_what_it_says(name, printed, capsys):
+    exec(first_block(name, "python"), {})
+    assert printed in capsys.readouterr().out
+
+
+def test_the_example_recording_holds_a_fall(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(first_block("simulate.md", "python"), {})
+    assert "1 fall" in lissom("analyse", "fall.csv").output
+
+
+def test_the_example_plan_is_read_back(tmp_path):
+    (tmp_path / "plan.toml").write_text(first_block("plan.md", "toml"))
+    shown = lissom("plan", "--home", tmp_path).output
+    assert "forward reach: 8 times" in shown
+    assert "Quiet hours" not in shown
 
 
 def test_every_command_is_in_the_docs_and_has_an_example_that_holds():
