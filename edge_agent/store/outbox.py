@@ -14,23 +14,19 @@ from edge_agent.store.backlog import URGENT_KINDS
 from edge_agent.store.database import snapshot
 from edge_agent.store.exchange import Holdings, Record, SignalBlock, Stream, Tombstone, signal_key
 from edge_agent.store.ranges import Range, gaps
-from edge_agent.store.streams import as_sent, read_streams
+from edge_agent.store.streams import StreamLengths, as_sent, read_streams
 from edge_agent.store.tombstones import not_carried_out, stored_tombstones
 from edge_agent.store.vetting import check_block, check_record
-from firmware_bridge.samples import PLACEMENTS
+from firmware_bridge.samples import TRUNK
 
 log = logging.getLogger(__name__)
 
-_HIGHEST = """
-    SELECT number, (SELECT max(sequence) FROM events WHERE stream = number) FROM streams
-    ORDER BY number
-"""
 _IN_GAP = "FROM events WHERE stream = ? AND sequence BETWEEN ? AND ?"
 _URGENT = f"""
     SELECT stream, sequence FROM events INDEXED BY events_by_kind_and_time
     WHERE kind IN ({",".join("?" * len(URGENT_KINDS))}) ORDER BY stream, sequence
 """
-_OF_SENSOR = "FROM signal WHERE placement = ? AND stream = ?"
+_SENSORS = "SELECT stream, placement, max(number) FROM signal GROUP BY placement, stream"
 
 
 class Outbox:
@@ -44,6 +40,7 @@ class Outbox:
         self.simulated = bool(simulated)
         # What a collector would refuse stays here, or nothing behind it would ever be sent.
         self._unsendable: set[tuple[str, int]] = set()
+        self._lengths = StreamLengths()
 
     def __enter__(self) -> Self:
         return self
@@ -56,7 +53,7 @@ class Outbox:
     ) -> list[tuple[Stream, list[Record]]]:
         """At most `limit` events that are not in `held`, oldest first."""
         with snapshot(self._home) as db:
-            wanted = _urgent_gaps(db, held) if urgent_only else _gaps(db, held)
+            wanted = self._urgent_gaps(db, held) if urgent_only else self._gaps(db, held)
             with closing(self._records(db, wanted)) as records:
                 found = list(islice(records, limit))
         by_stream = groupby(found, lambda pair: pair[0])
@@ -65,7 +62,7 @@ class Outbox:
     def count_missing(self, held: Holdings) -> int:
         with snapshot(self._home) as db:
             total = 0
-            for stream, (first, last) in _gaps(db, held):
+            for stream, (first, last) in self._gaps(db, held):
                 [(count,)] = db.execute(f"SELECT count(*) {_IN_GAP}", (stream.number, first, last))
                 total += count - sum(
                     key == stream.id and first <= number <= last for key, number in self._unsendable
@@ -88,6 +85,18 @@ class Outbox:
                 found.append(block)
         return found
 
+    def _gaps(self, db: Database, held: Holdings) -> Iterator[tuple[Stream, Range]]:
+        for stream, length in self._lengths.read(db).values():
+            if (ranges := held.get(stream.id, ())) != [(1, length)]:
+                yield from ((stream, gap) for gap in gaps(ranges, length))
+
+    def _urgent_gaps(self, db: Database, held: Holdings) -> Iterator[tuple[Stream, Range]]:
+        lengths = self._lengths.read(db)
+        for number, sequence in db.execute(_URGENT, list(URGENT_KINDS)).fetchall():
+            stream, _ = lengths[number]
+            if not any(first <= sequence <= last for first, last in held.get(stream.id, ())):
+                yield stream, (sequence, sequence)
+
     def _records(
         self, db: Database, wanted: Iterator[tuple[Stream, Range]]
     ) -> Generator[tuple[Stream, Record], None, None]:
@@ -106,16 +115,15 @@ class Outbox:
 
     def _blocks(self, db: Database, held: Holdings) -> Generator[SignalBlock, None, None]:
         undone = not_carried_out(db)
-        for stream in read_streams(db).values():
-            for block in _blocks_not_held(db, stream, held):
-                try:
-                    check_block(block)
-                except ValueError as error:
-                    self._keep_back(signal_key(stream.id, block.placement), block.number, error)
-                    continue
-                span = (block.start_s, block.end_s, block.clock_trusted)
-                if not any(tombstone.covers(stream, *span) for tombstone in undone):
-                    yield block
+        for block in _blocks_not_held(db, held):
+            try:
+                check_block(block)
+            except ValueError as error:
+                self._keep_back(signal_key(block.stream.id, block.placement), block.number, error)
+                continue
+            span = (block.start_s, block.end_s, block.clock_trusted)
+            if not any(tombstone.covers(block.stream, *span) for tombstone in undone):
+                yield block
 
     def _keep_back(self, key: str, number: int, error: ValueError) -> None:
         if (key, number) not in self._unsendable:
@@ -132,36 +140,22 @@ def _whole_characters(text: str) -> str:
     return text if mended == plain else json.dumps(mended)
 
 
-def _gaps(db: Database, held: Holdings) -> Iterator[tuple[Stream, Range]]:
-    streams = read_streams(db)
-    for number, highest in db.execute(_HIGHEST).fetchall():
-        for gap in gaps(held.get(streams[number].id, ()), highest or 0):
-            yield streams[number], gap
-
-
-def _urgent_gaps(db: Database, held: Holdings) -> Iterator[tuple[Stream, Range]]:
-    streams = read_streams(db)
-    for number, sequence in db.execute(_URGENT, list(URGENT_KINDS)).fetchall():
-        if not any(first <= sequence <= last for first, last in held.get(streams[number].id, ())):
-            yield streams[number], (sequence, sequence)
-
-
-def _blocks_not_held(db: Database, stream: Stream, held: Holdings) -> Iterator[SignalBlock]:
+def _blocks_not_held(db: Database, held: Holdings) -> Iterator[SignalBlock]:
     """A sensor's numbers rise with holes, so each block stands for the hole before it too."""
-    for placement in PLACEMENTS:
-        sensor = (placement, stream.number)
-        [(highest,)] = db.execute(f"SELECT max(number) {_OF_SENSOR}", sensor)
-        for first, last in gaps(held.get(signal_key(stream.id, placement), ()), highest or 0):
+    streams = read_streams(db)
+    sensors = sorted(db.execute(_SENSORS), key=lambda row: (row[0], row[1] != TRUNK))
+    for owner, placement, highest in sensors:
+        stream = as_sent(streams[owner])
+        for first, last in gaps(held.get(signal_key(stream.id, placement), ()), highest):
             rows = db.execute(
-                f"""
+                """
                 SELECT number, start_s, end_s, stored_utc_s IS NOT NULL, columns, samples
-                {_OF_SENSOR} AND number BETWEEN ? AND ? ORDER BY number
+                FROM signal WHERE placement = ? AND stream = ? AND number BETWEEN ? AND ?
+                ORDER BY number
                 """,
-                (*sensor, first, last),
+                (placement, owner, first, last),
             )
             for number, start_s, end_s, trusted, columns, samples in rows:
                 span = (start_s, end_s, bool(trusted))
-                yield SignalBlock(
-                    as_sent(stream), placement, first, number, *span, columns, samples
-                )
+                yield SignalBlock(stream, placement, first, number, *span, columns, samples)
                 first = number + 1

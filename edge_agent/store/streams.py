@@ -4,8 +4,9 @@ from collections import defaultdict
 
 from sqlite_utils import Database
 
-from edge_agent.store.database import has_table
+from edge_agent.store.database import has_table, roles
 from edge_agent.store.exchange import Stream
+from edge_agent.store.tombstones import stored_tombstones
 
 # Of a row of events. A recording's times run from its own start, and have no place on a calendar.
 WORN = "stream NOT IN (SELECT number FROM streams WHERE origin = 'recording')"
@@ -22,6 +23,31 @@ def read_streams(db: Database) -> dict[int, Stream]:
         number: Stream(stream_id, origin, source, tuple(after.get(number, ())), number)
         for number, stream_id, origin, source in rows
     }
+
+
+class StreamLengths:
+    """Each stream with its last event's number, for a reader that asks every second.
+
+    A home gains a stream at every start. Only the latest grows, so the others are remembered.
+    """
+
+    def __init__(self) -> None:
+        self._read_at: object = None
+        self._lengths: dict[int, tuple[Stream, int]] = {}
+
+    def read(self, db: Database) -> dict[int, tuple[Stream, int]]:
+        """By number, oldest first."""
+        latest = db.execute("SELECT number, id FROM streams ORDER BY 1 DESC LIMIT 1").fetchone()
+        read_at = latest, stored_tombstones(db)
+        if latest and read_at == self._read_at and "collected" not in roles(db):
+            changing = [self._lengths[latest[0]][0]]
+        else:
+            self._read_at, self._lengths, changing = None, {}, list(read_streams(db).values())
+        for stream in changing:
+            last = db.execute("SELECT max(sequence) FROM events WHERE stream = ?", (stream.number,))
+            self._lengths[stream.number] = stream, last.fetchone()[0] or 0
+        self._read_at = read_at
+        return self._lengths
 
 
 def find_stream(db: Database, stream_id: str) -> int | None:

@@ -12,6 +12,7 @@ from sqlite_utils import Database
 from edge_agent.messages.events import Cue, Fall, FallCheck, FallLabel, Summary
 from edge_agent.store import Store, StoreError, adopt_home_id, read_events, read_signal, schema
 from edge_agent.store.collected import CollectedHome
+from edge_agent.store.forgetting import forget, new_tombstone
 from edge_agent.store.outbox import Outbox
 from edge_agent.store.ranges import gaps, hold, read_held
 from tests.edge_agent.store.sides import DAY, T0, contents, files_holding, live, note, notes, send
@@ -43,6 +44,22 @@ def test_only_what_is_not_held_is_offered(home):
     assert sequences(outbox.missing(held, limit=100)) == [1, 5, 6, 9, 10]
     assert sequences(outbox.missing(held, limit=2)) == [1, 5]
     assert outbox.count_missing(held) == 5
+
+
+def test_one_outbox_follows_new_events_restarts_and_erasures(home):
+    with Store(home, origin="live") as store:
+        outbox = Outbox(home)
+        for so_far in (3, 6):
+            store.add(cues(3))
+            store.commit({})
+            assert outbox.count_missing({}) == so_far
+        store.add([FALL])
+    held = {store.stream: [(1, 6)]}
+    live(home, [note(T0 + DAY), FALL])
+    assert sequences(outbox.missing(held, limit=9)) == [7, 1, 2]
+    assert sequences(outbox.missing(held, limit=9, urgent_only=True)) == [7, 2]
+    forget(home, new_tombstone(home, T0, T0 + DAY))
+    assert sequences(outbox.missing({}, limit=9)) == [1]
 
 
 def test_falls_overtake_and_the_order_is_still_the_homes(home, copy):
