@@ -13,7 +13,6 @@ from edge_agent.report.terminal import plain_table
 from edge_agent.watch import words
 from edge_agent.watch.view import AlertRow, HomeRow, NotifierRow, View
 
-LOW_BATTERY_PERCENT = 20
 NOBODY = "Nobody is notified of alerts: no notifier is set up. See `lissom watch --help`."
 NO_HOMES = "No home has been heard of yet. Each shows once `lissom run` has run there."
 STATES = {
@@ -88,7 +87,7 @@ class Changes:
         for notifier in view.notifiers:
             yield notifier.label, "notifier", asdict(notifier), _notifier(notifier)
         for home in view.homes:
-            yield home.home_id, "home", asdict(home), _home(home)
+            yield home.home_id, "home", vars(home), _home(home)
         for alert in view.alerts:
             line = _alert(alert, live=self._live)
             if alert.needs_a_person:
@@ -149,7 +148,7 @@ def _figures(home: HomeRow) -> list[str]:
     battery = ""
     if home.batteries:
         placement, percent = min(home.batteries.items(), key=lambda item: item[1])
-        battery = f"{percent}%" + " low" * (percent <= LOW_BATTERY_PERCENT)
+        battery = f"{percent}%" + " low" * (percent <= wording.LOW_BATTERY_PERCENT)
         battery += f", {wording.place(placement)}" * (placement != "lower_back")
     coverage = "" if home.coverage is None else f"{home.coverage:.0%}"
     synced = "" if home.synced_ago_s is None else f"{words.age(home.synced_ago_s)} ago"

@@ -3,11 +3,13 @@
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from rich.console import Group
 from rich.live import Live
 from rich.text import Text
 
+from edge_agent import plural
 from edge_agent.keyboard import single_keys
 from edge_agent.report.terminal import console
 from edge_agent.watch.screen import draw
@@ -33,8 +35,11 @@ def _follow(
         first = next((alert.number for alert in view.alerts if alert.needs_a_person), None)
         if first != offered:
             offered, readable_s = first, time.monotonic() + READING_S
-        top = Text(f"Lissom  {time.strftime('%T')}  Ctrl-C stops watching", "dim")
-        live.update(Group(top, draw(view, live=True)), refresh=True)
+        homes = plural.count(len(view.homes), "home")
+        top = Text(f"Lissom  {time.strftime('%T')}  {homes}  Ctrl-C stops watching", "dim")
+        # Those in trouble come first, and the screen would crop the rest after laying them out.
+        fitting = replace(view, homes=view.homes[: console.height])
+        live.update(Group(top, draw(fitting, live=True)), refresh=True)
         if keys(REDRAW_S).lower() == b"a":  # and nothing else: an arrow key ends in "A" too
             if offered and time.monotonic() > readable_s:
                 watcher.acknowledge(offered)
