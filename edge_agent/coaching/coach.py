@@ -249,7 +249,8 @@ class Coach:
             return self._prompts.resume(now_s)
         questions, bad_day = self._plan.questions, self._bad_day.is_running(now_s)
         if reason := self._schedule.take_turn(now_s, day, questions, bad_day=bad_day):
-            return self._prompts.open(Prompt(now_s, reason, _id("prompt", now_s), questions.ask))
+            prompt_id = f"prompt-{round(now_s * 1000)}"
+            return self._prompts.open(Prompt(now_s, reason, prompt_id, questions.ask))
         return []
 
     def _cue(self, reason: CueReason, now_s: float) -> list[Event]:
@@ -279,7 +280,3 @@ class Coach:
         if not (self._day and self._day.whole.holds(now_s)):
             self._day = day_at(now_s, self._plan.questions.waking_hours, self._time_zone)
         return self._day
-
-
-def _id(kind: str, time_s: float) -> str:
-    return f"{kind}-{round(time_s * 1000)}"

@@ -2,23 +2,24 @@
 
 from collections.abc import Iterator
 
+from edge_agent.slots import SLOTS
 from edge_agent.sync.pairing import Role
 from edge_agent.sync.payloads import Payload
-from edge_agent.sync.topics import ANY, COLLECTORS, UPDATE_LEAVES, topic
+from edge_agent.sync.topics import ANY, COLLECTORS, topic
 
 READS: dict[Role, tuple[str, ...]] = {
-    "home": ("receipt", "reached", "ask", *UPDATE_LEAVES),
+    "home": ("receipt", "reached", "ask", *SLOTS),
     "companion": ("status", "alerts", "live"),
     "carer": ("status", "alerts", "reached"),
     "collector": ("hello", "events", "signal", "status"),
-    "study": ("status", *UPDATE_LEAVES),
+    "study": ("status", *SLOTS),
 }
 WRITES: dict[Role, tuple[str, ...]] = {
     "home": ("hello", "events", "signal", "status", "alerts", "live"),
     "companion": ("ask",),
     "carer": ("reached",),
     "collector": ("receipt",),
-    "study": UPDATE_LEAVES,
+    "study": SLOTS,
 }
 LEAVES = frozenset(leaf for leaves in WRITES.values() for leaf in leaves)
 

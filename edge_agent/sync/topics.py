@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Iterable
 
+from edge_agent.slots import SLOTS
 from edge_agent.sync.payloads import PayloadError
 
 ROOT = "lissom/1"
 COLLECTORS = f"{ROOT}/collectors"
 ANY = "+"  # in place of a home's id or a leaf, when subscribing
-UPDATE_LEAVES = ("plan", "activity", "injury_risk", "protective", "pain")  # a plan, and each task
-RETAINED_LEAVES = ("status", "alerts", *UPDATE_LEAVES)
+RETAINED_LEAVES = ("status", "alerts", *SLOTS)
 
 _HOME_ID = re.compile(r"[0-9a-f]{16}")
 _TOPIC = re.compile(rf"{ROOT}/({_HOME_ID.pattern})/([a-z_]+)")

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Self, TypeVar
 
+from edge_agent.messages.commands import new_id
 from edge_agent.store.collected import CollectedHome
 from edge_agent.store.errors import DamagedError, DiskError, StoreError
 from edge_agent.store.exchange import Holdings, Stream
@@ -17,7 +18,6 @@ from edge_agent.sync.delivery import protocol
 from edge_agent.sync.delivery.contacts import Contacts
 from edge_agent.sync.delivery.erasures import follow
 from edge_agent.sync.delivery.inbox import Inbox, Letter
-from edge_agent.sync.delivery.ledger import new_token
 from edge_agent.sync.delivery.protocol import Erasures, EventBatch, Hello, Receipt, SignalBatch
 from edge_agent.sync.delivery.shelf import Shelf
 from edge_agent.sync.payloads import PayloadError, pack
@@ -58,7 +58,7 @@ class Collector:
         self.subscriptions = [
             each for leaf in (*REQUESTS, "status") for each in share.filters(leaf)
         ]
-        self._name, self._share, self._token = name, share, new_token()
+        self._name, self._share, self._token = name, share, new_id()
         self._shelf = Shelf(folder)
         self._inbox, self._contacts = Inbox(), Contacts(folder)
         self._sweep_at_s = 0.0

@@ -1,7 +1,6 @@
 """A home's account of what its collector holds and what is on its way there. No input or output."""
 
 import random
-import secrets
 from dataclasses import dataclass
 from typing import Literal
 
@@ -80,7 +79,3 @@ class Ledger:
 
     def flying(self, *cargoes: Cargo) -> int:
         return sum(flight.cargo in cargoes for flight in self.flights.values())
-
-
-def new_token() -> str:
-    return secrets.token_hex(8)

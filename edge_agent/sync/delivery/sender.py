@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from edge_agent.messages.commands import new_id
 from edge_agent.store.backlog import COMMITTED_AT_ONCE
 from edge_agent.store.errors import StoreError
 from edge_agent.store.exchange import Holdings, Record, Stream
@@ -13,7 +14,7 @@ from edge_agent.store.outbox import Outbox
 from edge_agent.sync.delivery import protocol
 from edge_agent.sync.delivery.batches import UrgentMemory, fitting
 from edge_agent.sync.delivery.erasures import Erase, erasures_in, follow
-from edge_agent.sync.delivery.ledger import FIRST_PATIENCE_S, Cargo, Flight, Ledger, new_token
+from edge_agent.sync.delivery.ledger import FIRST_PATIENCE_S, Cargo, Flight, Ledger
 from edge_agent.sync.delivery.progress import (
     ERASING,
     OTHER_TROUBLE,
@@ -146,7 +147,7 @@ class Sender:
         self._outbox = self._outbox or Outbox(self._home)
         self._start_over()
         self._erasures, self._hello_at_s, self._look_at_s = erasures, math.inf, now_s + LOOK_EVERY_S
-        hello = protocol.Hello(id=new_token(), simulated=self._outbox.simulated, erasures=erasures)
+        hello = protocol.Hello(id=new_id(), simulated=self._outbox.simulated, erasures=erasures)
         self._publish(session, "hello", hello)
         self._ledger.launch(hello.id, "hello", {}, now_s)
 
@@ -225,7 +226,7 @@ class Sender:
         wanted = self.send_signal
         blocks = outbox.missing_signal(ledger.tried, most_bytes=SIGNAL_BYTES) if wanted else []
         if blocks := blocks[: protocol.MOST_BLOCKS]:
-            batch = protocol.SignalBatch(id=new_token(), simulated=outbox.simulated, blocks=blocks)
+            batch = protocol.SignalBatch(id=new_id(), simulated=outbox.simulated, blocks=blocks)
             self._send(session, "signal", batch, protocol.ranges_of_blocks(blocks), divisible=False)
         else:
             self._all_sent_s = read_s
@@ -248,7 +249,7 @@ class Sender:
         if not (parts := fitting(parts)):
             return 0
         simulated = parts[0][0].origin == "simulated"
-        batch = protocol.EventBatch(id=new_token(), simulated=simulated, parts=parts)
+        batch = protocol.EventBatch(id=new_id(), simulated=simulated, parts=parts)
         ranges = protocol.ranges_of_events(parts)
         if self._send(session, cargo, batch, ranges, divisible=count(parts) > 1):
             return count(parts)

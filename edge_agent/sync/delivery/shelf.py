@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from edge_agent.messages.commands import new_id
 from edge_agent.store import database
 from edge_agent.store.collected import CollectedHome
 from edge_agent.store.errors import DiskError, StoreError, explained
 from edge_agent.store.folder import DATABASE, LOG, claim
-from edge_agent.sync.delivery.ledger import new_token
 
 MOST_OPEN = 64  # three files each
 REMINDERS = 4
@@ -23,14 +23,14 @@ class _Watch:
     files: tuple[str, str]
     marks: Marks = field(default_factory=list)  # as the collector left them
     tombstones: int = 0  # how many the home has been told of
-    epoch: str = field(default_factory=new_token)
+    epoch: str = field(default_factory=new_id)
     reminders: int = 0
 
     def present_marks(self) -> Marks:
         return [_mark(path) for path in self.files]
 
     def renew(self) -> None:
-        self.epoch, self.reminders = new_token(), REMINDERS
+        self.epoch, self.reminders = new_id(), REMINDERS
 
 
 class Shelf:
