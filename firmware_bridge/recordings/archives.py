@@ -10,7 +10,7 @@ from typing import IO
 from firmware_bridge.recordings.errors import RecordingError
 
 # A password raises RuntimeError, and so does a compression that Python lacks.
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, KeyError)
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, KeyError, UnicodeDecodeError)
 
 
 def files_in_zip(path: str) -> list[str]:

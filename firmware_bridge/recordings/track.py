@@ -92,8 +92,9 @@ class Track:
                     awaiting_acc = False
                     if header.signals["acc"] is PHONE_UNCALIBRATED and _is_in_g(signals["acc"]):
                         scales["acc"] = -GRAVITY_MPS2
-                for kind, scale in scales.items():
-                    signals[kind] *= scale
+                with np.errstate(over="ignore"):  # it is refused below, as beyond any sensor
+                    for kind, scale in scales.items():
+                        signals[kind] *= scale
 
                 faults = find_faults(header, elapsed_s, before_s, signals, opening)
                 if fault := min(faults, default=None):

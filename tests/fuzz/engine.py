@@ -17,7 +17,7 @@ from tests.fuzz.harness import attempt, load
 OURS = ["edge_agent", "firmware_bridge", "training"]
 LIMITS = ["-timeout=30", "-rss_limit_mb=2048", "-max_len=8192"]
 # Flipping bits seldom turns one well-formed value into another.
-VALUE = re.compile(rb'(?<=[:\[,])"[^"]*"(?!:)|true|false|null|-?\d[\d.]*(?:e-?\d+)?')
+VALUE = re.compile(rb'(?<=[:\[,=])"[^"]*"(?!:)|true|false|null|-?\d[\d.]*(?:e-?\d+)?')
 EXTREMES = rb"""0 -1 0.0 1e-320 1e-9 1e9 1e11 1e15 -1e15 1e308 -1e308 1e999 7258118400 NaN inf
     9223372036854775808 -9223372036854775809 true null [] {} [[]] "" "x" "a,b" "[x]" "a\"b" "\u0000"
     "\ud800" "\n" "\u00e9" "../x" "fall-x" "fall-1e999" "9999-12-31" "%s{0}" "NaN" """.split()

@@ -11,7 +11,10 @@ import numpy as np
 
 from firmware_bridge.samples import Chunk
 
-NAMES = ("devices", "recordings", "lab", "collector", "messages")
+NAMES = (
+    *("devices", "recordings", "collector", "messages", "updates", "control", "files"),
+    *("lab", "openpose", "c3d", "workbook"),
+)
 
 
 def load(name):

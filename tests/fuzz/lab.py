@@ -64,10 +64,17 @@ def check(data, folder):
     if (name := title.decode("latin-1")) not in FILES:
         return False
     (path := folder / name).write_bytes(content)
+    if name != "labels.csv":
+        return check_capture(path)
     try:
-        if name == "labels.csv":
-            return bool(read_table(path).entries)
-        capture = read_capture(path)
+        return bool(read_table(path).entries)
+    except LissomError:
+        return False
+
+
+def check_capture(path, **options):
+    try:
+        capture = read_capture(path, **options)
     except LissomError:
         return False
     assert 0 < capture.rate_hz < math.inf, "the rate is not finite"

@@ -1,6 +1,6 @@
 """What a home, a watch and a companion hear, each through to whatever acts on it.
 
-Receipts are compressed and plans signed here, so that the fuzzer reaches what is inside.
+Receipts are compressed here, so that the fuzzer reaches what is inside.
 """
 
 import io
@@ -8,11 +8,9 @@ import json
 import zlib
 from contextlib import suppress
 from functools import cache, partial
-from pathlib import Path
 from types import SimpleNamespace
 from typing import get_args
 
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from rich.console import Console
 
 from edge_agent.agent import Agent
@@ -25,15 +23,12 @@ from edge_agent.store import Store, read_events
 from edge_agent.store.event_check import check_event
 from edge_agent.store.forgetting import forget
 from edge_agent.sync.carers import Presence
-from edge_agent.sync.companion import CompanionChannel
+from edge_agent.sync.companion.channel import CompanionChannel
 from edge_agent.sync.companion.client import CompanionClient
 from edge_agent.sync.companion.messages import ScreenFrame
 from edge_agent.sync.delivery import protocol
 from edge_agent.sync.delivery.sender import Sender
 from edge_agent.sync.payloads import PayloadError
-from edge_agent.sync.topics import topic
-from edge_agent.sync.updates.messages import PURPOSE, check_plan, unseal
-from edge_agent.toml_file import SettingsError
 from edge_agent.watch import screen, words
 from edge_agent.watch.board import Board, Patience
 from edge_agent.watch.notifier import Notifier
@@ -45,9 +40,7 @@ from tests.edge_agent.store.sides import T0, live, note
 from tests.fuzz.mqtt import HOME, Wire, check_finite, example, line, lines
 
 IS_TEXT = True
-KEY = Ed25519PrivateKey.from_private_bytes(bytes(32))
 STAMP = {"run": "RUN", "at_s": 0.0}
-PLAN = 'goal = "Walk"\n[[exercises]]\nname = "bend"\nrepetitions = 8\nsessions_a_day = 2\n'
 _models = cache(Models.load)
 
 
@@ -74,13 +67,12 @@ def seeds():
     erasure = {"id": "c" * 16, "made_s": T0 + 9, "start_s": T0, "end_s": T0 + 1}
     yield line("receipt", receipt) + line("receipt", receipt | {"held": {"STREAM": [[2, 3]]}})
     yield line("receipt", receipt | {"erasures": {"tombstones": [erasure], "erased": []}})
-    yield line("plan", {"home_id": HOME, "slot": "plan", "version": 5, "plan": PLAN})
 
 
 def check(data, folder):
     messages = list(lines(data))
     hearer = HEARERS.get(messages[0][0]) if messages else None
-    with suppress(PayloadError, DeskError, SettingsError):
+    with suppress(PayloadError, DeskError):
         if hearer:
             hearer([(w, message) for w, message in messages if HEARERS.get(w) is hearer], folder)
             return True
@@ -115,6 +107,10 @@ def _commands(messages, folder):
     run = json.loads(wire.published[0])["stamp"]["run"].encode()
     for _, message in messages:
         wire.deliver(channel, "ask", message.replace(b"RUN", run))
+    obey_all(commands, folder)
+
+
+def obey_all(commands, folder):
     if not commands:
         return
     with Store(folder, origin="live") as store:
@@ -168,13 +164,6 @@ def _receipts(messages, folder):
     list(read_events(folder))
 
 
-def _plans(messages, folder):
-    for _, message in messages:
-        sealed = KEY.sign(PURPOSE + message) + message
-        update = unseal(sealed, topic(HOME, "plan"), KEY.public_key().public_bytes_raw())
-        check_plan(update.plan or "", Path("plan.toml"))
-
-
 def _check_event(event):
     check_event(event.kind, event.t, json.dumps(event_to_json(event), ensure_ascii=False))
 
@@ -192,5 +181,4 @@ HEARERS = {
     "live": _companion,
     "enquiry": _enquiries,
     "receipt": _receipts,
-    "plan": _plans,
 }

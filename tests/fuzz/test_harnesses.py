@@ -9,7 +9,7 @@ import pytest
 from edge_agent.sync.companion import client
 from firmware_bridge.devices import batches
 from firmware_bridge.recordings import track
-from tests.fuzz import lab
+from tests.fuzz import lab, recordings
 from tests.fuzz.collector import event
 from tests.fuzz.harness import NAMES, attempt, load
 from tests.fuzz.messages import STAMP
@@ -33,6 +33,12 @@ def overflowing(data):
     return data.replace(b"123", b"1e999")
 
 
+def with_a_misnamed_zip():
+    zipped = recordings.zipped({"é.csv": b"1"}).replace("é".encode(), b"\xff\xff")
+    return next(recordings.seeds()) + recordings.BETWEEN + b"e4.zip\n" + zipped
+
+
+IN_G = recordings.table("epoch (ms),x-axis (g),y-axis (g),z-axis (g)", [1e308, 0, 1], 20, 16e11)
 MISTYPED = news({"kind": "plan_changed", "t": 1, "version": "x"})
 # The harness, the input, and whether it is taken.
 FINDS = {
@@ -41,12 +47,19 @@ FINDS = {
     "vanishing frame time": ("lab", edited("a.bvh", "0.008333", "1e-320"), False),
     "infinite bone": ("lab", edited("a.bvh", "OFFSET 9", "OFFSET inf"), False),
     "vast bone": ("lab", edited("a.bvh", "OFFSET 9", "OFFSET 1e308"), False),
+    "vanishing body": (
+        "lab",
+        re.sub(rb"(9|-42) 0\n", rb"1e-320 0\n", edited("a.bvh", "9 0 0", "0 0 0")),
+        True,
+    ),
     "vast marker": ("lab", edited("a.tsv", "1400", "1e308"), True),
     "frames past any date": (
         "lab",
         b"a.tsv\n" + re.sub(r"\n(\d)", r"\n100000000000000\1", lab.QUALISYS).encode(),
         False,
     ),
+    "name in a zip that is not UTF-8": ("recordings", with_a_misnamed_zip(), True),
+    "vast acceleration": ("recordings", recordings.joined({"M_Accelerometer.csv": IN_G}), False),
     "quoted model": ("collector", line("event", event("movement", model='a",b')), True),
     "frame of NaN": (
         "messages",

@@ -38,6 +38,7 @@ ANYBODY_WITHIN = 3.0
 FLOOR_WITHIN_M = 0.25
 LYING_WITHIN_M = 0.5
 GLANCE_FRAMES = 200
+SMALLEST = 1e-9  # in any unit. A length below it is rounding, and says nothing of the unit.
 
 
 def read_capture(path: Path, *, rate_hz: float | None = None, up: str | None = None) -> Capture:
@@ -99,7 +100,7 @@ def unit_of(body: Capture, stated_m: float | None, *, measured: bool) -> float:
         for (start, end), typical_m in TYPICAL_M.items()
         if {start, end} <= set(body.names)
     ]
-    if ratios := [typical_m / size for typical_m, size in sizes if size > 0]:
+    if ratios := [typical_m / size for typical_m, size in sizes if size > SMALLEST]:
         typical_m = float(np.median(ratios))
         if stated_m and 1 / ANYBODY_WITHIN < stated_m / typical_m < ANYBODY_WITHIN:
             return stated_m
@@ -109,7 +110,8 @@ def unit_of(body: Capture, stated_m: float | None, *, measured: bool) -> float:
         extents = np.fmax.reduce(body.positions_m, axis=1) - np.fmin.reduce(
             body.positions_m, axis=1
         )
-        typical_m = TYPICAL_HEIGHT_M / (_usual(extents.max(axis=1)) or TYPICAL_HEIGHT_M)
+        height = _usual(extents.max(axis=1))
+        typical_m = TYPICAL_HEIGHT_M / height if height > SMALLEST else 1.0
     fitting = (u for u in UNITS_M.values() if 1 / ADULTS_WITHIN < u / typical_m < ADULTS_WITHIN)
     return next(fitting, typical_m) if measured else typical_m
 
