@@ -10,7 +10,7 @@ from edge_agent.messages.commands import new_id
 from edge_agent.monitor import Monitor
 from edge_agent.store import Store, read_events
 from edge_agent.sync.carers import Presence
-from edge_agent.sync.companion import CompanionChannel
+from edge_agent.sync.companion.channel import CompanionChannel
 from edge_agent.sync.session import Session
 from firmware_bridge.simulator import Wearer
 
