@@ -135,7 +135,7 @@ def see_a_fall_through(window, home, carer=None):
 
 def download(pairing, folder):
     (downloads := folder / "window" / "Downloads").mkdir(parents=True)
-    pairing.rename(downloads / "clinic.pairing.json")
+    pairing.rename(downloads / "Clinic.Pairing.JSON")
 
 
 def local_day(folder, files):
@@ -150,7 +150,7 @@ def local_day(folder, files):
         window.go("Movella DOT", "Seen from behind")
         window.go("Use this sensor", "Connected")
         calibrate_and_test_the_sound(window)
-        window.go("clinic.pairing.json", "Share with the study?")
+        window.go("Clinic.Pairing.JSON", "Share with the study?")
         assert home_pairing(home) is None
         window.go("Join", "You have joined a study")
         window.go("Next", "What is stored")
@@ -202,7 +202,7 @@ def remote_day(folder, files):
         for _ in range(2):
             window.tap("Skip for now")
         window.tap("Next")
-        window.go("clinic.pairing.json", "Use your Lissom box?")
+        window.go("Clinic.Pairing.JSON", "Use your Lissom box?")
         window.go("Use the box", "now uses your box")
         window.go("Get started", "Connected")
         calibrate_and_test_the_sound(window)

@@ -65,9 +65,11 @@ def first_run(window, folder):
     window.go("Wear it elsewhere", "Left thigh")
     yield "choose-place"
     window.go("Left thigh", "As in a mirror")
+    window.see("cannot monitor")
     yield "place-on-thigh"
     window.go("Wear it elsewhere", "Chest")
     window.go("Lower back", "Seen from behind")
+    window.see_no("cannot monitor")
     window.go("Use this sensor", "In use")
     yield "sensors"
     window.go("Next", "Start")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -75,7 +76,8 @@ def find_pairing_files() -> tuple[Path, ...]:
     """The newest first."""
     folders = [user_downloads_path(), user_desktop_path(), user_documents_path(), Path.home()]
     folders += [*Path("/media").glob("*/*"), *Path("/Volumes").glob("*")]  # memory sticks
-    files = {path for folder in folders for path in folder.glob(PATTERN) if path.is_file()}
+    named = (p for folder in folders for p in folder.glob("*") if fnmatch(p.name.lower(), PATTERN))
+    files = {path for path in named if path.is_file()}
     return tuple(sorted(files, key=lambda path: -path.stat().st_mtime)[:MOST_FILES])
 
 

@@ -22,6 +22,8 @@ HOW = {
 }
 HOW_ELSEWHERE = "Strap it on snugly, so that it does not slide about."
 HOW_FOR_A_PHONE = "Wear it snugly in a belt pouch at your waist. It must not swing about."
+GOES_ON = "Lissom will go on with the sensor on your lower back."
+NOT_ENOUGH = "With no sensor on your lower back, Lissom cannot monitor, or notice a fall."
 
 
 class PlacingPage(SettingsPage):
@@ -45,19 +47,24 @@ class PlacingPage(SettingsPage):
             return ([picture], [choice]) if self.shell.wide else ([choice], [])
         elsewhere = Button("Wear it elsewhere", self._offer_places, "plain")
         replaces = "It will take the place of the sensor that is there now."
+        enough = _monitors((*self._others(settings), self._sensor))
         return [picture], [
             Text(words.place(placement), "heading"),
             Text(HOW_FOR_A_PHONE if is_phone else HOW.get(placement, HOW_ELSEWHERE)),
             Notice(replaces, tone="warm") if any(map(self._clashes, settings.sensors)) else None,
+            None if enough else Notice(NOT_ENOUGH, tone="warm"),
             elsewhere if self._placements and not is_phone else None,
         ]
 
     def actions(self, settings: HomeSettings) -> Parts:
-        others = tuple(s for s in settings.sensors if s.address != self._sensor.address)
+        others = self._others(settings)
         use = Button("Saving…" if self._saving else "Use this sensor", partial(self._save, others))
         if others == settings.sensors:
             return [use]
         return [use, Button("Stop using it", partial(self._remove, others), "plain")]
+
+    def _others(self, settings: HomeSettings) -> tuple[SensorChoice, ...]:
+        return tuple(each for each in settings.sensors if each.address != self._sensor.address)
 
     def _clashes(self, other: SensorChoice) -> bool:
         mine = self._sensor
@@ -80,12 +87,7 @@ class PlacingPage(SettingsPage):
             self.refresh()
 
     def _remove(self, others: tuple[SensorChoice, ...]) -> None:
-        watched = any(other.placement == TRUNK and other.gives_motion for other in others)
-        effect = (
-            "Lissom will go on with the sensor on your lower back."
-            if watched
-            else "With no sensor on your lower back, Lissom cannot monitor, or notice a fall."
-        )
+        effect = GOES_ON if _monitors(others) else NOT_ENOUGH
         asking = Asking("sensor", "Stop using this sensor?", (effect,), "Stop using it", "Keep it")
         remove = partial(self.link.ask, SetSensors(others))
         self.shell.push(Confirm(self.shell, asking, remove, self._saved))
@@ -97,3 +99,7 @@ class PlacingPage(SettingsPage):
     def _refused(self, problem: str) -> None:
         self._saving = False
         self.shell.toast(problem)
+
+
+def _monitors(sensors: Sequence[SensorChoice]) -> bool:
+    return any(sensor.placement == TRUNK and sensor.gives_motion for sensor in sensors)
