@@ -17,7 +17,7 @@ from edge_agent.demo.history import PLAN, Course, made_up_days
 from edge_agent.demo.sensor import ADDRESS
 from edge_agent.detection.found import Doing
 from edge_agent.messages.commands import PutOffPrompt
-from edge_agent.messages.events import Activity, Event, Gap, Movement, Prompt
+from edge_agent.messages.events import Activity, Cue, Event, Gap, Movement, Prompt
 from edge_agent.monitor import Monitor
 from edge_agent.private_file import replace_private
 from edge_agent.settings import SensorSettings, plan_path, save_sensors
@@ -83,7 +83,7 @@ def _live_lately(store: Store, wearer: Wearer, start_s: float) -> dict[str, Any]
     monitor, chunks = Monitor(Models.load(), time_zone=get_localzone()), wearer.record(start_s)
     events = [event for piece in in_pieces(chunks, 30) for event in monitor.feed(*piece).events]
     events += monitor.finish().events
-    seen = [event for event in events if isinstance(event, Activity | Movement)]
+    seen = [event for event in events if isinstance(event, Activity | Movement | Cue)]
     store.add(seen, chunks, clock_trusted=True)
     return {part: monitor.state()[part] for part in ("mountings", "baseline")}
 

@@ -10,7 +10,7 @@ NOTHING_LEAVES = (
     "Anyone who can unlock this device can see it all.",
 )
 LESSONS = {
-    "pain": "its estimate of your pain",
+    "pain": "the estimate of your pain",
     "injury_risk": "when to ask about a fall",
     "protective": "when a movement counts as more careful",
 }
