@@ -54,9 +54,13 @@ class Shell(Chrome):
         return dict(self.link.status["situation"]) if self.link.status else {}
 
     @property
+    def fresh_status(self) -> dict[str, Any] | None:
+        """The status, if it tells how things are now."""
+        return None if self.link.is_stale else self.link.status
+
+    @property
     def in_touch(self) -> bool:
-        """Whether the status tells how things are now."""
-        return self.link.status is not None and not self.link.is_stale
+        return self.fresh_status is not None
 
     def show_tab(self, name: str) -> Screen:
         self.tab, self._pages = name, []

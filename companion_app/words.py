@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from companion_app.link import Link
 from edge_agent.report import wording
 
-LOW_BATTERY_PERCENT = 20
 KEEP_A_PHONE = "Keep a phone near you."
 ASK_FOR_HELP = "Please ask whoever set Lissom up to have a look."
 NOT_CONFIRMED = "Lissom did not confirm that. Please try again."
@@ -24,13 +23,9 @@ def ago(seconds: float) -> str:
     return "a moment ago" if seconds < 60 else f"{minutes(seconds)} ago"
 
 
-def day(on: date) -> str:
-    return f"{on:%A} {on.day} {on:%B}"
-
-
 def day_of(t: float) -> str:
     on = date.fromtimestamp(t)
-    return "Today" if on == date.today() else day(on)
+    return "Today" if on == date.today() else wording.weekday_and_date(on)
 
 
 def moment(t: float) -> str:
@@ -47,7 +42,7 @@ def battery(sensor: Mapping[str, Any]) -> tuple[str, str] | None:
         return "battery_empty", "Flat"
     if (percent := sensor["battery_percent"]) is None:
         return None
-    level = "low" if percent <= LOW_BATTERY_PERCENT else "half" if percent < 70 else "full"
+    level = "low" if percent <= wording.LOW_BATTERY_PERCENT else "half" if percent < 70 else "full"
     return f"battery_{level}", f"{percent}%"
 
 

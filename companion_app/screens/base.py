@@ -1,13 +1,13 @@
 """What every screen has in common."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from kivy.uix.boxlayout import BoxLayout
 from kivy.uix.widget import Widget
 
 from companion_app.theme import MARGIN_DP
-from companion_app.widgets import Column, IconButton, Row, Scroll, Text
+from companion_app.widgets import Button, Column, Hero, IconButton, Row, Scroll, Text
 
 if TYPE_CHECKING:
     from companion_app.shell import Shell
@@ -53,6 +53,10 @@ class Screen(BoxLayout):
         self.build()
         self.refresh()
 
+    def header(self, title: str) -> Row:
+        arrow = IconButton("back", "Back", self.shell.back)
+        return Row(arrow, Text(title, "heading"), padding_dp=(MARGIN_DP, 8))
+
     def lay_out(
         self,
         title: str,
@@ -65,8 +69,7 @@ class Screen(BoxLayout):
         self.clear_widgets()
         heading = Text(title, "title") if title else None
         if can_go_back:
-            arrow = IconButton("back", "Back", self.shell.back)
-            self.add_widget(Row(arrow, Text(title, "heading"), padding_dp=(MARGIN_DP, 8)))
+            self.add_widget(self.header(title))
             heading = None
         top_dp = 4 if can_go_back else MARGIN_DP
         self.scroll = Scroll(heading, *body, padding_dp=(MARGIN_DP, top_dp, MARGIN_DP, MARGIN_DP))
@@ -110,3 +113,8 @@ class Page(Screen):
 
     def close(self) -> None:
         self.shell.close(self)
+
+
+def not_just_now(problem: str, try_again: Callable[[], object]) -> list[Widget]:
+    """In place of what a request would have brought."""
+    return [Hero("unlinked", "Not just now", problem, "warm"), Button("Try again", try_again)]

@@ -10,12 +10,12 @@ from pydantic import TypeAdapter
 
 from edge_agent.doctor.finding import Finding
 from edge_agent.live.control import AgentGoneError, ask_status
+from edge_agent.report.wording import LOW_BATTERY_PERCENT
 from edge_agent.settings import SensorSettings, Settings, SettingsError, load_settings
 from firmware_bridge.link.sensors import Nearby, SensorStatus
 
 SCAN_S = 4.0
 WEAK_DBM = -85
-LOW_BATTERY_PERCENT = 20
 LOSSY_SHARE = 0.05
 WAKE_IT = "Charge it, switch it on, bring it near, and close any phone app that holds it."
 

@@ -1,13 +1,16 @@
-"""Dates, lengths of time and counts, as the pages say them."""
+"""Dates, lengths of time and counts, as the pages and the app say them."""
 
 import math
 from collections.abc import Sequence
 from datetime import date
+from typing import TYPE_CHECKING
 
 from edge_agent.messages.events import QUESTIONS, Answer, Event
 from edge_agent.plural import count
 from edge_agent.report import wording
-from edge_agent.report.record import Record
+
+if TYPE_CHECKING:  # the app says things this way too, and opens without the store
+    from edge_agent.report.record import Record
 
 MISSING = "–"
 
@@ -44,7 +47,7 @@ def short_day(day: date) -> str:
 
 
 def long_day(day: date) -> str:
-    return f"{day:%A} {day.day} {day:%B %Y}"
+    return f"{wording.weekday_and_date(day)} {day:%Y}"
 
 
 def period(days: Sequence[date]) -> str:
@@ -60,7 +63,7 @@ def ratings(answer: Answer) -> str:
     return ", ".join(f"{question} {rating}" for question, rating in given if rating is not None)
 
 
-def when(record: Record, event: Event) -> str:
+def when(record: "Record", event: Event) -> str:
     if not record.calendar.holds(event.t):
         return "Date unknown"
     moment = record.calendar.local(event.t)

@@ -9,7 +9,7 @@ from kivy.input import MotionEvent
 from kivy.uix.widget import Widget
 
 from companion_app import words
-from companion_app.screens.base import Page
+from companion_app.screens.base import STARTLE_S, Page
 from companion_app.screens.fall.checks import Answer, Checks, PastFall
 from companion_app.screens.fall.countdown import Countdown
 from companion_app.second_tap import SecondTap
@@ -57,7 +57,8 @@ class FallScreen(Page):
         if now != before:
             self._second_tap.give_up()
         if bool(now) != bool(before):
-            self.start_afresh()
+            self.shell.ignore_taps(STARTLE_S)  # "false alarm" appears where "Yes, I'm OK" was
+            self.rebuild()
         return bool(now - before)
 
     def reopen(self, fall_ids: tuple[str, ...]) -> None:

@@ -9,6 +9,7 @@ from companion_app.screens.move.figure import Figure
 from edge_agent.desk.requests import PlannedExercise
 from edge_agent.messages.commands import ExerciseSound
 from edge_agent.messages.events import ExerciseName
+from edge_agent.report.phrases import times
 from edge_agent.report.wording import EXERCISES as TITLES
 
 
@@ -81,7 +82,3 @@ def dose(planned: PlannedExercise) -> str:
     if planned.sessions_done:
         return f"{amount}. {planned.sessions_done} of {planned.sessions} rounds done."
     return amount if planned.sessions == 1 else f"{amount}, {times(planned.sessions)} a day"
-
-
-def times(count: int) -> str:
-    return {1: "once", 2: "twice"}.get(count, f"{count} times")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from kivy.uix.widget import Widget
 
-from companion_app.screens.base import Screen
+from companion_app.screens.base import Screen, not_just_now
 from companion_app.screens.move.replay import ReplayPage, describe
 from companion_app.widgets import Button, Hero, ListRow, Slot, Text, listed
 from companion_app.words import day_of
@@ -51,10 +51,7 @@ class HistoryPage(Screen):
         self, movements: tuple[PastMovement, ...] | None, count: int, problem: str
     ) -> list[Widget]:
         if problem:
-            return [
-                Hero("unlinked", "Not just now", problem, "warm"),
-                Button("Try again", self._ask),
-            ]
+            return not_just_now(problem, self._ask)
         if movements is None:
             return [Hero("history", "Looking…")]
         if not movements:

@@ -138,8 +138,7 @@ class PracticePage(StagePage):
         )
 
     def _trouble(self) -> str:
-        status = self.link.status
-        if not status or self.link.is_stale:
+        if not (status := self.shell.fresh_status):
             return "stale"
         return "" if status["monitoring"] else "sensor"
 

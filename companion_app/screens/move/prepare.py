@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from kivy.uix.widget import Widget
 
-from companion_app.screens.move.catalogue import EXERCISES, SOUNDS, times
+from companion_app.screens.move.catalogue import EXERCISES, SOUNDS
 from companion_app.screens.move.figure import Figure
 from companion_app.screens.move.practice import PracticePage
 from companion_app.screens.move.stage import StagePage
@@ -12,6 +12,7 @@ from companion_app.theme import theme
 from companion_app.widgets import Button, Choice, Column, Notice, Slot, Text
 from edge_agent.messages.commands import ExerciseSound, StartExercise, new_id
 from edge_agent.messages.events import ExerciseName
+from edge_agent.report.phrases import times
 
 if TYPE_CHECKING:
     from companion_app.shell import Shell
@@ -59,10 +60,9 @@ class PreparePage(StagePage):
         self.refresh()
 
     def _obstacle(self) -> str:
-        status = self.link.status
         if self.link.problem:
             return self.link.problem
-        if not status or self.link.is_stale:
+        if not (status := self.shell.fresh_status):
             return "You can start as soon as Lissom answers."
         return "" if status["monitoring"] else "To start, wear your sensor and switch it on."
 

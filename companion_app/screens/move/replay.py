@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from kivy.clock import Clock
 from kivy.uix.widget import Widget
 
+from companion_app.screens.base import not_just_now
 from companion_app.screens.move import attention
 from companion_app.screens.move.body import Stance
 from companion_app.screens.move.figure import Figure
@@ -42,13 +43,9 @@ class ReplayPage(StagePage):
 
     def build(self) -> None:
         if not (replay := self._replay):
-            waiting = Hero("history", "Getting it ready…")
-            body = (
-                Hero("unlinked", "Not just now", self._problem, "warm")
-                if self._problem
-                else waiting
-            )
-            self.lay_out(self._title, body, can_go_back=True)
+            waiting = [Hero("history", "Getting it ready…")]
+            body = not_just_now(self._problem, self._try_again) if self._problem else waiting
+            self.lay_out(self._title, *body, can_go_back=True)
             return
         chair = self._movement.label in ("sit_to_stand", "stand_to_sit")
         stance = _stance(self._movement, replay.at(self.t)[0])
@@ -86,6 +83,11 @@ class ReplayPage(StagePage):
     def _fail(self, problem: str) -> None:
         self._problem = problem
         self.rebuild()
+
+    def _try_again(self) -> None:
+        self._problem = ""
+        self.rebuild()
+        self.shell.ask(GetReplay(self._movement), self._take, self._fail)
 
     def _transport(self, direction: int) -> list[Widget]:
         def button(way: int, words: str, icon: str) -> Widget:

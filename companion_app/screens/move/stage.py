@@ -7,7 +7,7 @@ from kivy.uix.widget import Widget
 
 from companion_app.screens.base import Screen
 from companion_app.theme import MARGIN_DP, theme
-from companion_app.widgets import Box, Button, Column, IconButton, Notice, Row, Scroll, Text
+from companion_app.widgets import Box, Button, Column, Notice, Scroll
 from edge_agent.messages.commands import Mute, new_id
 
 
@@ -21,8 +21,7 @@ class StagePage(Screen):
         figure_share: float = 1.0,
     ) -> None:
         """Only the words scroll: the figure stays in view, and the actions under the thumb."""
-        arrow = IconButton("back", "Back", self.shell.back)
-        header = Row(arrow, Text(title, "heading"), padding_dp=(MARGIN_DP, 8))
+        header = self.header(title)
         stage = Box("horizontal", figure)
         stage.padding = [dp(MARGIN_DP), 0]
         self.scroll = Scroll(*body, padding_dp=(MARGIN_DP, 12, MARGIN_DP, 4))
@@ -38,8 +37,7 @@ class StagePage(Screen):
 
     def silence(self) -> str:
         """Why nothing would be heard, for `explain_silence`."""
-        status = self.link.status
-        if not status or self.link.is_stale:
+        if not (status := self.shell.fresh_status):
             return ""
         if not status["sound"]["output"]:
             return "no output"

@@ -34,7 +34,7 @@ class CalibrationPage(SettingsPage):
 
     @property
     def _monitoring(self) -> bool:
-        return bool(self.shell.in_touch and self.link.status and self.link.status["monitoring"])
+        return bool((status := self.shell.fresh_status) and status["monitoring"])
 
     def hear(self, news: object) -> None:
         if isinstance(news, Calibration) and self._running:

@@ -85,9 +85,8 @@ class SettingsScreen(Page):
         self.lay_out("Settings", side_by_side(left, right, stacked=not self.shell.wide))
 
     def _batteries(self) -> str:
-        sensors = self.link.status["sensors"] if self.link.status and self.shell.in_touch else ()
-        lines = []
-        for sensor in sensors:
+        status, lines = self.shell.fresh_status, []
+        for sensor in status["sensors"] if status else ():
             charge = words.battery(sensor)
             battery = f", battery {charge[1].lower()}" if charge else ""
             lines.append(words.place(sensor["placement"]) + battery)

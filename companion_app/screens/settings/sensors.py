@@ -1,7 +1,7 @@
 """The sensors in use with their batteries, and those in range."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from kivy.uix.widget import Widget
 
@@ -62,14 +62,13 @@ class SensorsPage(SettingsPage):
 
     def _state(self, sensor: SensorChoice) -> tuple[str, tuple[str, str] | None]:
         """Its link in words, and its battery."""
-        if not (self.shell.in_touch and self.link.status):
+        if not (status := self.shell.fresh_status):
             return "Not known just now", None
-        statuses = {each["address"].upper(): each for each in self.link.status["sensors"]}
-        status: dict[str, Any] | None = statuses.get(sensor.address.upper())
-        connected = status and status["state"] == "streaming"
-        return "Connected" if connected else "Not connected", words.battery(
-            status
-        ) if status else None
+        for each in status["sensors"]:
+            if each["address"].upper() == sensor.address.upper():
+                state = "Connected" if each["state"] == "streaming" else "Not connected"
+                return state, words.battery(each)
+        return "Not connected", None
 
     def _used_row(self, sensor: SensorChoice) -> Widget:
         state, battery = self._state(sensor)

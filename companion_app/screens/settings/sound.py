@@ -35,9 +35,9 @@ class SoundPage(SettingsPage):
         return [hero], [volume, self._output()]
 
     def _output(self) -> Notice | None:
-        if not (self.shell.in_touch and self.link.status):
+        if not (status := self.shell.fresh_status):
             return None
-        sound = self.link.status["sound"]
+        sound = status["sound"]
         if not sound["output"]:
             return Notice("Connect earbuds or a speaker.", "mute", "warm", "There is no sound")
         speaker = "" if sound["private"] else " With no earbuds, questions are not spoken."

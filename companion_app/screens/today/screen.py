@@ -25,6 +25,7 @@ from companion_app.widgets import (
 from edge_agent.desk.requests import CuedMovement, Today
 from edge_agent.messages import events
 from edge_agent.messages.commands import LabelGuarding, Mute, SetBadDay, new_id
+from edge_agent.report.wording import weekday_and_date
 
 MUTE_MINUTES = 60
 MOST_FALLS_LISTED = 3
@@ -59,12 +60,12 @@ class TodayScreen(Screen):
             self.shell.today.doubt()
 
     def refresh(self) -> None:
-        shell, status, today = self.shell, self.link.status, self.shell.today
+        shell, status, today = self.shell, self.shell.fresh_status, self.shell.today
         if shell.in_touch:
             today.keep_fresh()
         day = date.fromisoformat(today.value.date) if today.value else date.today()
-        self._date.text = words.day(day)
-        no_sensor = shell.in_touch and status and not (status["sensors"] or status["monitoring"])
+        self._date.text = weekday_and_date(day)
+        no_sensor = bool(status and not (status["sensors"] or status["monitoring"]))
         self._now.show(self._draw_now, standing(self.link), reminders(self.link), no_sensor)
         self._switches.show(self._draw_switches, self._quiet(), shell.situation.get("bad_day"))
         self._day.show(self._draw_day, today.value, today.problem, shell.in_touch, self._cued())

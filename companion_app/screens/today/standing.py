@@ -6,6 +6,7 @@ from companion_app import words
 from companion_app.link import Link
 from companion_app.widgets.notices import Tone
 from companion_app.words import ASK_FOR_HELP
+from edge_agent import plural
 from edge_agent.messages.commands import GiveAnswer
 from edge_agent.report import wording
 
@@ -69,7 +70,7 @@ def standing(link: Link) -> Word:
 def reminders(link: Link) -> tuple[Word, ...]:
     found = []
     if waiting := sum(isinstance(command, GiveAnswer) for command in link.waiting):
-        title = "1 answer is waiting" if waiting == 1 else f"{waiting} answers are waiting"
+        title = f"{plural.count(waiting, 'answer is', 'answers are')} waiting"
         found.append(Word(title, "Answers go when Lissom is back in touch.", "clock", "cool"))
     if not (status := link.status):
         return tuple(found)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from companion_app.words import minutes
 from edge_agent.desk.requests import TrendDay
+from edge_agent.report.phrases import short_day
 
 PERIODS = {"week": 7, "month": 30}
 FEWEST_DAYS = 3  # for anything to be called typical
@@ -128,5 +129,4 @@ def reading(measure: Measure, day: TrendDay) -> tuple[str, str]:
 
 
 def day_and_month(day: TrendDay) -> str:
-    when = date.fromisoformat(day.date)
-    return f"{when.day} {when:%b}"
+    return short_day(date.fromisoformat(day.date))

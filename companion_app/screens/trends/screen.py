@@ -7,11 +7,10 @@ from functools import partial
 from kivy.clock import Clock
 from kivy.uix.widget import Widget
 
-from companion_app.screens.base import Screen
+from companion_app.screens.base import Screen, not_just_now
 from companion_app.screens.trends.card import measure_card
 from companion_app.screens.trends.measures import MEASURES, PERIODS, day_and_month
 from companion_app.widgets import (
-    Button,
     Choice,
     Column,
     Hero,
@@ -68,10 +67,7 @@ class TrendsScreen(Screen):
         if away:
             return [Hero("unlinked", "Waiting for Lissom", "Your trends appear when it answers.")]
         if problem:
-            return [
-                Hero("unlinked", "Not just now", problem, "warm"),
-                Button("Try again", self.enter),
-            ]
+            return not_just_now(problem, self.enter)
         if not both:
             return [Hero("trends", "Looking…")]
         days = both[len(both) // 2 :]
