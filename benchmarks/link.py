@@ -1,7 +1,8 @@
-"""Time the link's recovery and its CPU, against virtual sensors: python benchmarks/link.py"""
+"""Time the link's recovery and its CPU, against virtual sensors: python -m benchmarks.link"""
 
 import asyncio
 import gc
+import logging
 import os
 import statistics
 import sys
@@ -100,8 +101,10 @@ async def cpu(title, makes):
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)  # of each fault
     asyncio.run(recovery())
     asyncio.run(cpu("one WitMotion", ["witmotion"]))
     asyncio.run(cpu("one Movesense", ["movesense"]))
     asyncio.run(cpu("one Movella DOT", ["movella"]))
+    asyncio.run(cpu("one Polar H10", ["polar-h10"]))
     asyncio.run(cpu("six IMUs, a strap and a BITalino", FULL_KIT))

@@ -24,11 +24,6 @@ class CountedClock:
         self._end_s = -math.inf
 
     @property
-    def rate_hz(self) -> float:
-        """The rate that arrives, known skips included; the nominal one for the first second."""
-        return 1 / self._pace.period_s
-
-    @property
     def lost(self) -> int:
         """Samples known skipped, dropped, or estimated missing by the host's clock."""
         return self._skipped + self._spacer.dropped + round(self._pace.missing)

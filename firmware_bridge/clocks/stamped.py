@@ -56,11 +56,6 @@ class StampedClock:
         return clock
 
     @property
-    def rate_hz(self) -> float:
-        """The sampling rate as measured."""
-        return 1 / self._period_s
-
-    @property
     def lost(self) -> int:
         """Samples missing or dropped. It falls again if a gap turns out to have been a jump."""
         return self._missing + self._spacer.dropped

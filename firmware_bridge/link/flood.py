@@ -11,7 +11,9 @@ from firmware_bridge.link.backlog import Backlog, Calm, IsCalm, Packet
 from firmware_bridge.link.radio import ON_BLUEZ
 
 if ON_BLUEZ or TYPE_CHECKING:
-    from firmware_bridge.link.bluez import acquire_notify
+    from dbus_fast.aio import MessageBus
+
+    from firmware_bridge.link.bluez import acquire_notify, system_bus
     from firmware_bridge.link.pipe import Pipe
 
 
@@ -32,6 +34,7 @@ class Flood:
         self._on_packets = on_packets
         self._backlog = Backlog(is_calm)
         self._pipe: Pipe | None = None
+        self._bus: MessageBus | None = None
 
     def let_wait(self, calm_mps2: Calm) -> None:
         if calm_mps2 != self._backlog.calm_mps2:
@@ -51,9 +54,11 @@ class Flood:
             self.collect()
 
     async def open_pipe(self, source: BleakGATTCharacteristic, held: AsyncExitStack) -> bool:
-        """Returns whether that has subscribed."""
-        if ON_BLUEZ and self.may_pipe and (end := await acquire_notify(source.obj[0], held)):
-            self._pipe = Pipe(end, self._backlog, self.collect)
+        """Returns whether that has subscribed. What must outlast the pipe is left in `held`."""
+        if ON_BLUEZ and self.may_pipe:
+            self._bus = self._bus or await held.enter_async_context(system_bus())
+            if end := await acquire_notify(self._bus, source.obj[0]):
+                self._pipe = Pipe(end, self._backlog, self.collect)
         return self._pipe is not None
 
     def close_pipe(self) -> bool:

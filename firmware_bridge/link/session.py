@@ -80,9 +80,7 @@ class Session:
         self._record.timeline.restart(device.streams)
         self._set_pace()
         if flood := self._connection.flood:
-            # Pipes are said not to work with some devices, so the two ways are tried in turn.
-            flood.may_pipe = self._record.starts_in_vain % 2 == 0
-        self._record.starts_in_vain += 1
+            flood.may_pipe = self._record.choose_pipe()
         await self._connection.converse(device.start())
         self._record.watchdog.started(time.monotonic())
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from firmware_bridge.clocks import BeatClock, CountedClock, StampedClock
+from firmware_bridge.clocks import CountedClock, StampedClock
 from firmware_bridge.devices.batches import (
     Batch,
     Beats,
@@ -16,8 +16,10 @@ from firmware_bridge.devices.batches import (
     Stream,
     unpacked,
 )
+from firmware_bridge.link.breaks import Breaks
 from firmware_bridge.link.gyroscope import LONGEST_WAIT_S, GyroscopeJoiner
-from firmware_bridge.samples import Chunk, Floats, Placement, Samples, Series, Signal
+from firmware_bridge.link.pulse import Pulse
+from firmware_bridge.samples import Chunk, Placement, Samples, Series
 
 # An interruption up to this long counts as lost samples. A longer one is an absence.
 LONGEST_LOSS_S = 60.0
@@ -31,20 +33,18 @@ class Timeline:
         self.received = 0
         self._placement = placement
         self._lost_before = 0
-        self._last_s: dict[Stream | Signal, float] = {}
+        self._last_s: dict[Stream, float] = {}
         self._clocks: dict[Stream, StampedClock | CountedClock] = {}
-        self._beat_clock = BeatClock()
+        self._breaks = Breaks()
+        self._pulse = Pulse(self._breaks)
         self._joiner: GyroscopeJoiner | None = None
         self._packed: list[PackedMotion] = []
         self._packed_times_s: list[float] = []
-        self._unbroken: set[tuple[Signal, str]] = set()
-        self._seen: set[tuple[Signal, str]] = set()
         self._spans_s: deque[float] = deque(maxlen=64)
 
     @property
     def lost(self) -> int:
-        clocks = (*self._clocks.values(), self._beat_clock)
-        return self._lost_before + sum(clock.lost for clock in clocks)
+        return self._lost_before + self._pulse.lost + sum(c.lost for c in self._clocks.values())
 
     @property
     def longest_batch_s(self) -> float:
@@ -58,9 +58,9 @@ class Timeline:
 
     def restart(self, streams: Sequence[Stream]) -> None:
         """The streams are about to start, and their stamps owe nothing to the earlier ones."""
-        self._lost_before = self.lost
-        self._clocks, self._beat_clock = {}, BeatClock()
-        self._unbroken.clear()
+        self._lost_before, self._clocks = self.lost - self._pulse.lost, {}
+        self._pulse.restart()
+        self._breaks.note()
         self._spans_s.append(streams[0].batch_s)
         apart = next((stream for stream in streams if stream.name == "rotation"), None)
         self._joiner = GyroscopeJoiner(self._placement, apart.rate_hz) if apart else None
@@ -70,9 +70,8 @@ class Timeline:
         match batch:
             case PackedMotion():
                 time_s = self._times(batch.stream, batch.count, batch.stamp, 0, arrival_s)
-                self._packed.append(
-                    batch if len(time_s) == batch.count else batch.last(len(time_s))
-                )
+                kept = len(time_s)
+                self._packed.append(batch if kept == batch.count else batch.last(kept))
                 self._packed_times_s += time_s
                 return []
             case Motion():
@@ -80,7 +79,9 @@ class Timeline:
             case Signals():
                 return [*self._signals(batch, arrival_s)]
             case Beats():
-                return [*self._beats(batch, arrival_s)]
+                if series := [*self._pulse.place(batch, arrival_s)]:
+                    self.received += max(len(batch.intervals_s), 1)
+                return [*series]
 
     def ready(self, now_s: float) -> list[Chunk]:
         """Packed motion, and acceleration that has no more reason to wait for the gyroscope."""
@@ -112,49 +113,9 @@ class Timeline:
         time_s = np.array(self._times(stream, count, batch.stamp, batch.skipped, arrival_s))
         if len(time_s):
             if time_s[0] - last_s > 1 / stream.rate_hz + _BREAK_AFTER_S:
-                self._unbroken -= batch.values.keys()
-            for (signal, site), values in batch.values.items():
-                yield self._series(signal, time_s, values[-len(time_s) :], site)
-
-    def _beats(self, batch: Beats, arrival_s: float) -> Iterator[Series]:
-        rate, intervals = ("heart_rate_bpm", ""), ("beat_interval_s", "")
-        if math.isnan(batch.rate_bpm):
-            self._unbroken -= {rate, intervals}
-            self._restart_beats()
-            return
-        if arrival_s - self._last_s.get("heart_rate_bpm", -math.inf) > batch.stream.silence_s:
-            self._unbroken.discard(rate)
-        self._last_s["heart_rate_bpm"] = arrival_s
-        self.received += max(len(batch.intervals_s), 1)
-        yield self._series("heart_rate_bpm", np.array([arrival_s]), np.array([batch.rate_bpm]))
-
-        intervals_s = batch.intervals_s
-        if len(unreal := np.flatnonzero(np.isnan(intervals_s))):
-            # Only the beats since then can be counted back from the arrival.
-            intervals_s = intervals_s[unreal[-1] + 1 :]
-            self._unbroken.discard(intervals)
-            self._restart_beats()
-        if len(intervals_s):
-            time_s, broken = self._beat_clock.place(intervals_s.tolist(), arrival_s)
-            kept = time_s >= self._last_s.get("beat_interval_s", -math.inf)
-            if broken or not kept.all():
-                self._unbroken.discard(intervals)
-            if kept.any():
-                self._last_s["beat_interval_s"] = time_s[kept][-1]
-                yield self._series("beat_interval_s", time_s[kept], intervals_s[kept])
-
-    def _restart_beats(self) -> None:
-        self._lost_before += self._beat_clock.lost
-        self._beat_clock = BeatClock()
-
-    def _series(self, signal: Signal, time_s: Floats, values: Floats, site: str = "") -> Series:
-        """Led by a NaN if there has been a break since the signal's last value."""
-        key = signal, site
-        if key in self._seen and key not in self._unbroken:
-            time_s, values = np.r_[time_s[0], time_s], np.r_[np.nan, values]
-        self._seen.add(key)
-        self._unbroken.add(key)
-        return Series(signal, time_s, values, site)
+                self._breaks.note(batch.values)
+            for key, values in batch.values.items():
+                yield self._breaks.series(key, time_s, values[-len(time_s) :])
 
     def _times(
         self, stream: Stream, count: int, stamp: int, skipped: int, arrival_s: float

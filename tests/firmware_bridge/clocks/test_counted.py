@@ -61,7 +61,6 @@ def test_scattered_loss_is_estimated_and_times_stay_near_the_truth(make, loss, w
 def test_an_ignored_rate_command_is_measured_and_is_not_loss(rate_hz):
     clock = CountedClock(50)
     _, missing, true_s, times_s = run(Make(rate_hz, 1), clock)
-    assert clock.rate_hz == pytest.approx(rate_hz, rel=0.01)
     assert np.abs(times_s - true_s).max() < 0.02
     assert missing == 0
 

@@ -52,7 +52,6 @@ def test_counted(packets):
         for _ in range(times):
             arrival_s += wait_s
             checker.check(clock, clock.place(count, arrival_s, skipped), count, arrival_s)
-            assert 0 < clock.rate_hz < np.inf
 
 
 @settings(max_examples=100)

@@ -70,7 +70,7 @@ def test_loss_is_counted_and_no_batch_is_stretched_over_it(make):
     clock, times_s = play(packets)
     assert worst_error_s(packets, times_s) < 0.02
     assert clock.lost == pytest.approx(packets.lost, abs=3)
-    assert clock.rate_hz == pytest.approx(1 / packets.period_s, rel=0.002)
+    assert np.nanmedian(np.diff(times_s.ravel())) == pytest.approx(packets.period_s, rel=0.002)
 
 
 @every_make
