@@ -14,7 +14,7 @@ from edge_agent.report.terminal import printable
 from edge_agent.store.database import snapshot
 from edge_agent.store.exchange import Tombstone
 from edge_agent.store.folder import PAIRING
-from edge_agent.store.forgetting import forget, measure, new_tombstone, read_erasures
+from edge_agent.store.forgetting import find_erasure, forget, measure, new_tombstone, read_erasures
 from edge_agent.store.identity import read_roles
 from edge_agent.store.personal import personal_cards
 from edge_agent.store.tombstones import StoredTombstone
@@ -46,7 +46,7 @@ def days(home: Path, first: date, last: date, zone_name: str | None, *, undated:
     if last < first:
         raise LissomError(f"--to {last} is before --from {first}. Swap them.")
     if first < FIRST_DAY or last > LAST_DAY:
-        raise LissomError("Give dates from 1970 to 2199, or use --all.")
+        raise LissomError(f"Give dates from {FIRST_DAY} to {LAST_DAY}, or use --all.")
     with snapshot(home) as db:
         zone = zone_named(zone_name) if zone_name else home_zone(db)
     start, end = (
@@ -151,9 +151,8 @@ def _report_other_side(home: Path, tombstone: Tombstone, wait_s: float) -> None:
 
 
 def _stored(home: Path, tombstone: Tombstone) -> StoredTombstone:
-    for stored in read_erasures(home):
-        if stored.tombstone.id == tombstone.id:
-            return stored
+    if stored := find_erasure(home, tombstone):
+        return stored
     raise LissomError("The running agent has erased nothing. Stop it, and try again.")
 
 

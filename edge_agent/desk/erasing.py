@@ -3,14 +3,14 @@
 import time
 from datetime import datetime, timedelta
 
-from edge_agent.desk.figures import midnight_s
 from edge_agent.desk.host import Host
 from edge_agent.desk.requests import Erased
 from edge_agent.desk.words import DeskError
 from edge_agent.store.exchange import Tombstone
-from edge_agent.store.forgetting import new_tombstone, read_erasures
+from edge_agent.store.forgetting import find_erasure, new_tombstone
 from edge_agent.store.identity import read_roles
 from edge_agent.store.tombstones import StoredTombstone
+from edge_agent.store.zones import midnight_s
 
 CONFIRMED_WITHIN_S = 4.0
 POLL_S = 0.2
@@ -48,9 +48,8 @@ def erase(host: Host, days: int | None) -> Erased:
 
 
 def _stored(host: Host, tombstone: Tombstone) -> StoredTombstone:
-    for stored in read_erasures(host.home):
-        if stored.tombstone.id == tombstone.id:
-            if stored.stage == "recorded":
-                raise DeskError("Lissom could not finish erasing. It will when it next starts.")
-            return stored
-    raise DeskError("Nothing could be erased. Lissom's storage may be full.")
+    if not (stored := find_erasure(host.home, tombstone)):
+        raise DeskError("Nothing could be erased. Lissom's storage may be full.")
+    if stored.stage == "recorded":
+        raise DeskError("Lissom could not finish erasing. It will when it next starts.")
+    return stored

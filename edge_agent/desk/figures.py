@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +34,7 @@ from edge_agent.report.falls import CLOSINGS, incidents
 from edge_agent.report.practice import bad_days
 from edge_agent.report.record import Record
 from edge_agent.store.queries import querying
+from edge_agent.store.zones import midnight_s
 from firmware_bridge.samples import Floats
 
 
@@ -72,10 +73,6 @@ def trends(home: Path, outlook: Outlook, days: int) -> Trends:
     with querying(home, *span_s) as queries:
         known = _days(Record(queries, outlook.zone, outlook.now_s, with_vitals=False))
     return Trends(tuple(known.get(on) or TrendDay(on.isoformat()) for on in dates))
-
-
-def midnight_s(on: date, zone: tzinfo) -> float:
-    return datetime.combine(on, time(), zone).timestamp()
 
 
 def _unlabelled_falls(home: Path, now_s: float) -> tuple[ClosedFall, ...]:

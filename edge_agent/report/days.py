@@ -1,11 +1,12 @@
 """The wearer's local days, and arrays with one value for each. NaN is "not measured"."""
 
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from edge_agent.store.zones import midnight_s
 from firmware_bridge.samples import Floats
 
 WEEK = 7
@@ -22,7 +23,7 @@ class Calendar:
         if len(times_s):
             first, last = (self.local(t).date() for t in (times_s.min(), times_s.max()))
             *self.days, _ = dates = [first + timedelta(n) for n in range((last - first).days + 2)]
-            self.edges_s = np.array([datetime.combine(d, time(), zone).timestamp() for d in dates])
+            self.edges_s = np.array([midnight_s(day, zone) for day in dates])
 
     def __len__(self) -> int:
         return len(self.days)

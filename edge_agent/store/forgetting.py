@@ -14,7 +14,6 @@ from edge_agent.store.erasing import finish_erasures, remove_what_was_made, span
 from edge_agent.store.errors import explained
 from edge_agent.store.exchange import Tombstone
 from edge_agent.store.folder import claim
-from edge_agent.store.identity import adopt_home_id
 from edge_agent.store.tombstones import (
     StoredTombstone,
     not_carried_out,
@@ -22,18 +21,6 @@ from edge_agent.store.tombstones import (
     stored_tombstones,
 )
 from edge_agent.store.vetting import check_tombstone
-
-__all__ = [
-    "Extent",
-    "adopt_home_id",
-    "begin_forgetting",
-    "confirm_tombstones",
-    "forget",
-    "measure",
-    "new_tombstone",
-    "read_erasures",
-    "read_tombstones",
-]
 
 # Going from kind to kind through the index, it reads none of the events that are past.
 _AHEAD = """
@@ -132,6 +119,10 @@ def read_erasures(home: Path) -> list[StoredTombstone]:
     """Oldest first, each with how far it has got on this side."""
     with database.snapshot(home) as db:
         return stored_tombstones(db)
+
+
+def find_erasure(home: Path, tombstone: Tombstone) -> StoredTombstone | None:
+    return next((each for each in read_erasures(home) if each.tombstone.id == tombstone.id), None)
 
 
 def read_tombstones(home: Path) -> list[tuple[Tombstone, bool]]:

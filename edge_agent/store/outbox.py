@@ -6,7 +6,6 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from itertools import groupby, islice
 from pathlib import Path
-from typing import Self
 
 from sqlite_utils import Database
 
@@ -41,12 +40,6 @@ class Outbox:
         # What a collector would refuse stays here, or nothing behind it would ever be sent.
         self._unsendable: set[tuple[str, int]] = set()
         self._lengths = StreamLengths()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        pass
 
     def missing(
         self, held: Holdings, *, limit: int, urgent_only: bool = False

@@ -1,12 +1,18 @@
 """The time zone in which a home's days are counted."""
 
 from contextlib import suppress
+from datetime import date, datetime, time, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
 from sqlite_utils import Database
 from tzlocal import get_localzone
 
 from firmware_bridge.errors import LissomError
+
+
+def midnight_s(day: date, zone: tzinfo) -> float:
+    """When the day begins."""
+    return datetime.combine(day, time(), zone).timestamp()
 
 
 def zone_named(typed: str) -> ZoneInfo:

@@ -34,8 +34,8 @@ def record(event, sequence=1, **changes):
 
 def send(home, copy, limit=1000):
     """The backfill alone. Returns how many events crossed."""
-    sent = 0
-    with Outbox(home) as outbox, CollectedHome(copy, outbox.home_id) as collected:
+    sent, outbox = 0, Outbox(home)
+    with CollectedHome(copy, outbox.home_id) as collected:
         while parts := outbox.missing(collected.holdings(), limit=limit):
             collected.receive(parts)
             sent += sum(len(records) for _, records in parts)

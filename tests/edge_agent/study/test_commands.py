@@ -165,8 +165,7 @@ def test_pairing_and_unpairing(here):
     assert "leave this device" in said
     assert home_pairing(here / "home") == load_pairing(here / "a.json")
     assert (here / "home/pairing.json").stat().st_mode & 0o777 == 0o600
-    with Outbox(here / "home") as outbox:
-        assert outbox.home_id == A
+    assert Outbox(here / "home").home_id == A
 
     lissom("enrol study home --out other.json")
     assert "already paired" in lissom("pair other.json --home home", succeeds=False)
