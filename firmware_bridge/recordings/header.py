@@ -19,8 +19,9 @@ MAX_LINE_CHARS = 20_000
 MAX_TITLE_LINES = 100
 LONG_LINE = f"the line is over {MAX_LINE_CHARS:,} characters long; write one sample a line"
 NO_HEADER = (
-    "no header with time and acceleration columns; give a sensor app's export under the name "
-    f"that the app gave it, or a CSV file that starts with {PLAIN_HEADER}"
+    f"no header with time and acceleration columns in the first {MAX_TITLE_LINES} lines; give a "
+    "sensor app's export under the name that the app gave it, or a CSV file that starts with "
+    f"{PLAIN_HEADER}"
 )
 
 
