@@ -128,7 +128,7 @@ def test_a_bad_day_can_be_set_with_no_agent_running(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["answer", "--pain", 11], "0<=x<=10"),
+        (["answer", "--pain", 11], "from 0 to 10"),
         (["answer", "--snooze"], "No question is waiting"),
         (["answer", "--note", "x" * 2001], "at most 2000"),
         (["music"], "not running"),
