@@ -6,6 +6,7 @@ filter with a memory, so it is exact from the first window after a break.
 
 import math
 from functools import lru_cache
+from statistics import median
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -67,7 +68,8 @@ class MuscleMeter:
         if any(len(seen) < max(1, COVERED * span_s * RATE_HZ) for seen, span_s in spans):
             return math.nan
         seconds = sliding_window_view(down_uv**2, min(len(down_uv), round(PEAK_SPAN_S * RATE_HZ)))
-        return math.sqrt(seconds.mean(axis=1).max()) / float(np.median(bottom_uv))
+        # numpy's median would load a megabyte of masked arrays.
+        return math.sqrt(seconds.mean(axis=1).max()) / float(median(bottom_uv))
 
 
 def _window_sizes(batch: Batch) -> NDArray[np.intp]:

@@ -16,6 +16,7 @@ from edge_agent.store.integrity import BackgroundCheck, check_pages
 
 # A database of this size is read in a second even from a memory card.
 CHECKED_FIRST_BYTES = 16 * 2**20
+CACHE_KIB = 400  # it stays open all day, and seldom reads back what it wrote
 CHECKPOINT_PAGES = 1000  # SQLite's default
 
 
@@ -121,6 +122,7 @@ class WriteAccess:
             self._create()
             self.needs_check = False
         db = self._db = database.open_for_writing(self._home)
+        db.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
         self._wiped = finish_erasures(db, self._home)
         if self.needs_check:
             db.execute("PRAGMA wal_autocheckpoint = 0")  # only the log grows until it has passed

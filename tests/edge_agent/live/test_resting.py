@@ -12,7 +12,8 @@ from tests.broker import open_broker
 from tests.companion_app.link.users import FallingPhone
 from tests.helpers import events_in, wait_for
 
-HEAVY = {"cryptography", "jinja2", "numpy.random", "pandas.core", "rich", "scipy", "tomlkit"}
+HEAVY = {"cryptography", "jinja2", "pandas.core", "rich", "scipy", "tomlkit"}
+HEAVY |= {"numpy.ma", "numpy.random"}
 
 
 def test_neither_a_fall_nor_its_answer_waits_for_a_resting_step(tmp_path, monkeypatch):
