@@ -4,19 +4,14 @@ from pathlib import Path
 
 import click
 
+from edge_agent.axes import AXES, axis_called
 from edge_agent.cli.options import home_option, json_option
-
-AXES = {
-    f"{sign}{name}": tuple(float(f"{sign}1") * (i == axis) for i in range(3))
-    for axis, name in enumerate("xyz")
-    for sign in "+-"
-}
 
 
 def _axis(_: click.Context, __: click.Parameter, text: str | None) -> tuple[float, ...] | None:
     if text is None:
         return None
-    if (axis := AXES.get(text.lower().rjust(2, "+"))) is None:
+    if (axis := axis_called(text)) is None:
         raise click.BadParameter(f"{text!r} is not one of {', '.join(AXES)}.")
     return axis
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from edge_agent.cli.analyse import AXES
+from edge_agent.axes import axis_called
 from edge_agent.sensing.mounting import Mounting
 from firmware_bridge.samples import TRUNK, Chunk
 from training.datasets.body_axes import in_body_axes, learnt_from
@@ -167,7 +167,7 @@ def _worn(chunks: tuple[Chunk, ...], about: Entry) -> tuple[Chunk, ...]:
     """Training on a guess at which way the sensor faced would teach a model to bend sideways."""
     given = {}
     if about["up"] or about["forward"]:
-        up, forward = (AXES.get(about[key].lower().rjust(2, "+")) for key in ("up", "forward"))
+        up, forward = axis_called(about["up"]), axis_called(about["forward"])
         if not (up and forward) or np.dot(up, forward):
             raise ValueError("up and forward must be two of the sensor's axes, such as x and -z")
         given = {TRUNK: Mounting.given((up[0], up[1], up[2]), (forward[0], forward[1], forward[2]))}
