@@ -8,7 +8,6 @@ from companion_app.link import Link
 from edge_agent.report import wording
 
 KEEP_A_PHONE = "Keep a phone near you."
-ASK_FOR_HELP = "Please ask whoever set Lissom up to have a look."
 NOT_CONFIRMED = "Lissom did not confirm that. Please try again."
 
 

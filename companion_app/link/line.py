@@ -4,31 +4,16 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, Protocol
 
-from companion_app.link.link import News
+from companion_app.link.link import News, Standing
 from edge_agent.messages.commands import Command
 
 OnNews = Callable[[News], None]  # on any thread
 
 
-class Line(Protocol):
+class Line(Standing, Protocol):
     """Only `send` may block. The rest is as in `Link`."""
 
     wants_frames: bool
-
-    @property
-    def status(self) -> dict[str, Any] | None: ...
-
-    @property
-    def status_age_s(self) -> float: ...
-
-    @property
-    def is_stale(self) -> bool: ...
-
-    @property
-    def problem(self) -> str: ...
-
-    @property
-    def waiting(self) -> list[Command]: ...
 
     def send(self, command: Command) -> None:
         """If it raises OSError, the command is still being sent."""

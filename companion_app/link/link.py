@@ -24,15 +24,8 @@ class Result:
 News = Event | Frame | Result
 
 
-class Link(Protocol):
-    """Nothing here ever blocks."""
-
-    @property
-    def form(self) -> Form: ...
-
-    @property
-    def folder(self) -> Path:
-        """Where the app may keep its own preferences. It exists."""
+class Standing(Protocol):
+    """How things stand with the agent."""
 
     @property
     def status(self) -> dict[str, Any] | None:
@@ -51,6 +44,17 @@ class Link(Protocol):
     @property
     def waiting(self) -> list[Command]:
         """Sent, and not yet saved by the agent."""
+
+
+class Link(Standing, Protocol):
+    """Nothing here ever blocks."""
+
+    @property
+    def form(self) -> Form: ...
+
+    @property
+    def folder(self) -> Path:
+        """Where the app may keep its own preferences. It exists."""
 
     def news(self) -> list[News]:
         """What has come since the last call."""

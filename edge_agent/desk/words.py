@@ -2,12 +2,12 @@
 
 import logging
 
+from edge_agent.report.wording import ASK_FOR_HELP
 from edge_agent.store.errors import DamagedError, DiskError, NewerReleaseError, StoreError
 from edge_agent.toml_file import SettingsError
 from firmware_bridge.errors import LissomError
 
 NOT_UNDERSTOOD = "Lissom did not understand that. It, or this app, may need an update."
-ASK_FOR_HELP = "Please ask whoever set it up to have a look."
 _STORAGE = "Lissom cannot save just now. Its storage may be full."
 _FOLDER = f"Lissom cannot use its folder. {ASK_FOR_HELP}"
 _BY_TYPE: dict[type[BaseException], str] = {

@@ -58,6 +58,7 @@ CHECK_LEFT_OPEN = (
     "Type `lissom ok` if you are, and phone for help if you need it."
 )
 QUESTION_WAITING = "Lissom would like to know how you feel: type `lissom answer`."
+ASK_FOR_HELP = "Please ask whoever set it up to have a look."
 NOT_READ_LIVE = "Answers are saved, but nobody reads them as they come."
 # Word for word as they are spoken, so that ratings given either way mean the same.
 QUESTIONS = {

@@ -5,10 +5,10 @@ from typing import NamedTuple
 from companion_app import words
 from companion_app.link import Link
 from companion_app.widgets.notices import Tone
-from companion_app.words import ASK_FOR_HELP
 from edge_agent import plural
 from edge_agent.messages.commands import GiveAnswer
 from edge_agent.report import wording
+from edge_agent.report.wording import ASK_FOR_HELP
 
 REMEDIES = {
     "no_signal": "Is it switched on, and nearby?",
@@ -17,7 +17,7 @@ REMEDIES = {
     "not_worn": "Put it on when you are ready.",
 }
 PROBLEMS: dict[str | None, tuple[str, str]] = {
-    "storage": ("Your record is not being saved", f"Its storage may be full. {ASK_FOR_HELP}"),
+    "storage": ("Your record is not being saved", f"Lissom may be out of space. {ASK_FOR_HELP}"),
     "sensors": (
         "Two sensors are set for one place",
         "Lissom is using only one. Move or remove the other in Settings, under Sensors.",

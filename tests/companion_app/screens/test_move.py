@@ -143,7 +143,11 @@ def test_a_replay_scrubs_runs_both_ways_and_ends_its_music(gym):
 
     gym.tap("Move")
     gym.go("Replay a movement", "more careful than your usual")
+    gym.evaluate("setattr(shell.link, 'is_stale', True)")
     gym.tap(next(line for line in gym.words().split("\n") if line.startswith("Walk at")))
+    gym.see("Not just now")
+    gym.evaluate("setattr(shell.link, 'is_stale', False)")
+    gym.tap("Try again")
     gym.tap("Slow")
     assert heard() == []
     left, top, right, bottom = gym.find("Place in the movement")["box"]
