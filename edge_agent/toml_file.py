@@ -47,6 +47,8 @@ def parse(text: str, schema: type[Contents], path: Path) -> Contents:
         raise SettingsError(f"{path} is not valid TOML: {error}.{hint}") from error
     except ValidationError as error:
         raise SettingsError(f"{path}: {explain(error, schema)}") from error
+    except (ValueError, RecursionError) as error:
+        raise SettingsError(f"{path} has a number too long, or lists too deep, to read.") from error
 
 
 def save_changed(

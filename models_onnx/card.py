@@ -11,7 +11,7 @@ LONGEST_WINDOW_S, LONGEST_PAIN_WINDOW_S = 20, 86_400
 
 
 class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class Input(_Strict):

@@ -19,6 +19,7 @@ from edge_agent.messages.commands import Command
 from edge_agent.messages.events import event_to_json
 from edge_agent.store.exchange import Tombstone
 from edge_agent.store.folder import SOCKET
+from edge_agent.store.vetting import check_tombstone
 from edge_agent.sync.companion.messages import Answering, Enquiry
 
 if TYPE_CHECKING:
@@ -101,7 +102,8 @@ class ControlServer:
                     answered = partial(_send_answer, writer, enquiry.id)
                     asyncio.wrap_future(answer).add_done_callback(answered)
                 case "forget":
-                    self._erase(TypeAdapter(Tombstone).validate_json(line))
+                    check_tombstone(tombstone := TypeAdapter(Tombstone).validate_json(line))
+                    self._erase(tombstone)
                 case _:
                     self._obey(parse_command(line))
         except (ValueError, KeyError, TypeError, OverflowError, RecursionError):

@@ -25,6 +25,12 @@ def edited(name, old, new):
     return f"{name}\n{lab.FILES[name].replace(old, new, 1)}".encode()
 
 
+def altered(name, old, new):
+    """The first of a harness's seeds that has the text, with that replaced once."""
+    seed = next(seed for seed in load(name).seeds() if old.encode() in seed)
+    return seed.replace(old.encode(), new.encode(), 1)
+
+
 def news(plain):
     return line("live", {"stamp": STAMP, "events": [plain]})
 
@@ -78,6 +84,24 @@ FINDS = {
         False,
     ),
 }
+DEEP, LONG = "[" * 2000 + "]" * 2000, "9" * 5000
+# The harness, what is replaced in a seed and by what, and whether it is taken.
+ALTERATIONS = {
+    "deep lists in a plan": ("files", '["pain"]', DEEP, False),
+    "endless number in a plan": ("files", "at_random=3", f"at_random={LONG}", False),
+    "endless number in a study's plan": ("updates", '"plan":""', f'"plan":"a={LONG}"', False),
+    "card with a rate of NaN": ("updates", '"rate_hz":50.0', '"rate_hz":NaN', False),
+    "erasure with a malformed id": ("control", "d" * 16, "NaN", False),
+    "number for an axis": ("c3d", '"+Z"', "1", True),
+    "number for a unit": ("c3d", '"mm"', "0", True),
+    "timecode of NaN": ("c3d", "5,12]", "5,NaN]", True),
+    "endless timecode": ("c3d", "5,12]", "5,1e308]", True),
+    "endless rate": ("c3d", "[100,", "[1e999,", False),
+    "vast keypoint": ("openpose", "[301,", "[1e308,", True),
+    "infinite keypoint": ("openpose", "[301,", "[1e999,", True),
+    "keypoint past any float": ("openpose", "[301,", f"[{LONG[:400]},", False),
+    "deep keypoint": ("openpose", "[301,", f"[{DEEP},", False),
+}
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -89,6 +113,11 @@ def test_the_seeds_get_through(name, taken):
 @pytest.mark.parametrize(("name", "data", "is_taken"), FINDS.values(), ids=FINDS)
 def test_a_find_stays_mended(name, data, is_taken, taken):
     assert taken(name, data) == is_taken
+
+
+@pytest.mark.parametrize(("name", "old", "new", "is_taken"), ALTERATIONS.values(), ids=ALTERATIONS)
+def test_a_find_in_a_seed_stays_mended(name, old, new, is_taken, taken):
+    assert taken(name, altered(name, old, new)) == is_taken
 
 
 def test_a_codec_that_lets_infinity_through_is_found(monkeypatch, taken):

@@ -29,6 +29,9 @@ def read_c3d(path: Path) -> AsWritten:
     def parameter(group: str, name: str) -> list[Any]:
         return list(np.ravel(c3d["parameters"].get(group, {}).get(name, {}).get("value", []), "F"))
 
+    def words(group: str, name: str) -> list[str]:
+        return [*map(str, parameter(group, name))]
+
     positions = zeros_as_missing(c3d["data"]["points"][:3].T)
     # A cropped file's header may promise more than it has, but it still ends on a whole block.
     first, last = struct.unpack_from("<2H", header, 6)
@@ -38,17 +41,18 @@ def read_c3d(path: Path) -> AsWritten:
         # ezc3d reads past the header's count only where no rotations may follow the frames.
         raise CaptureError(f"{path} has over {_MOST_FRAMES - 1} frames: export it in parts.")
     # A parameter holds at most 255 names.
-    names = [str(n) for more in ("", *"2345") for n in parameter("POINT", f"LABELS{more}")]
+    names = [name for more in ("", *"2345") for name in words("POINT", f"LABELS{more}")]
     count = min(len(names), positions.shape[1])
-    frames, timecode = c3d["header"]["points"], parameter("TIMECODE", "TIMECODES")[:4]
+    frames, timecode = c3d["header"]["points"], words("TIMECODE", "TIMECODES")[:4]
+    fields = [field.removesuffix(".0").zfill(2) for field in timecode]
     # In a file that was cropped, nothing says which frame the timecode belongs to.
-    timed = len(timecode) == 4 and frames["first_frame"] == 0
+    timed = len(fields) == 4 and all(map(str.isdecimal, fields)) and frames["first_frame"] == 0
     points = Capture(
         tuple(names[:count]),
         positions[:, :count],
         float(frames["frame_rate"]),
-        timecode=":".join(f"{int(field):02}" for field in timecode) if timed else None,
+        timecode=":".join(fields) if timed else None,
     )
-    up = "".join(parameter("POINT", "Y_SCREEN")).strip().lower()
-    unit = "".join(parameter("POINT", "UNITS")[:1]).strip().lower()
+    up = "".join(words("POINT", "Y_SCREEN")).strip().lower()
+    unit = "".join(words("POINT", "UNITS")[:1]).strip().lower()
     return AsWritten(points, up if re.fullmatch("[+-][xyz]", up) else "+z", UNITS_M.get(unit))

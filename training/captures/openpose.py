@@ -9,6 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from firmware_bridge.samples import Floats
 from training.captures.capture import AsWritten, Capture, CaptureError, at_frames
+from training.captures.text import LARGEST
 
 _ARMS = ("RShoulder", "RElbow", "RWrist", "LShoulder", "LElbow", "LWrist")
 _LEGS = ("RHip", "RKnee", "RAnkle", "LHip", "LKnee", "LAnkle")
@@ -64,12 +65,19 @@ def _people_in(file: Path) -> list[Floats]:
             solid = person.get("pose_keypoints_3d")
             values = solid or person.get("pose_keypoints_2d") or person["pose_keypoints"]
             points = np.array(values, float).reshape(-1, 4 if solid else 3)
-            sure = points[:, -1] >= LEAST_CONFIDENCE
+            sure = (points[:, -1] >= LEAST_CONFIDENCE) & (np.abs(points) <= LARGEST).all(axis=1)
             if len(points) not in MODELS:
                 raise CaptureError(f"{file} has {len(points)} points: use BODY_25, COCO or MPI.")
             if sure.any():
                 people.append(np.where(sure[:, None], points[:, :-1], np.nan))
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except (
+        ValueError,
+        KeyError,
+        TypeError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+    ) as error:
         raise CaptureError(f"{file} is not a whole OpenPose frame.") from error
     return people
 

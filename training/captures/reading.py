@@ -8,7 +8,7 @@ import numpy as np
 from firmware_bridge.samples import Floats
 from training.captures.bvh import read_bvh
 from training.captures.c3d import UNITS_M, read_c3d
-from training.captures.capture import AsWritten, Capture, CaptureError
+from training.captures.capture import FASTEST_HZ, SLOWEST_HZ, AsWritten, Capture, CaptureError
 from training.captures.openpose import read_openpose
 from training.captures.qualisys import read_qualisys
 from training.captures.ui_prmd import read_ui_prmd
@@ -51,7 +51,8 @@ def read_capture(path: Path, *, rate_hz: float | None = None, up: str | None = N
     if up and (up := up.lower().rjust(2, "+")) not in TO_Z_UP:
         raise CaptureError(f"{up} is no axis: choose one of {', '.join(TO_Z_UP)}.")
     points, usual_up, stated_m = _as_written(path, rate_hz)
-    if len(points) < 2 or not points.rate_hz > 0 or np.isnan(points.positions_m).all():
+    has_rate = SLOWEST_HZ < points.rate_hz < FASTEST_HZ
+    if len(points) < 2 or not has_rate or np.isnan(points.positions_m).all():
         raise CaptureError(f"{path} holds no moving points, or no frame rate.")
     body = _glance(points)
     unit_m = unit_of(body, stated_m, measured=not points.flat)
