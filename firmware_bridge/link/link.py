@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import random
-import time
 from collections.abc import Callable, Mapping, Sequence
 
 from firmware_bridge.devices.steps import DeviceError
@@ -99,7 +98,7 @@ class Link:
 
     def hold_scans(self, seconds: float) -> None:
         """Put off scanning while a sound plays."""
-        self._radio.plan.hold(time.monotonic(), seconds)
+        self._radio.hold_scans(seconds)
 
     async def _keep(self, record: SensorRecord) -> None:
         failures = 0

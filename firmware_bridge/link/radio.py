@@ -29,7 +29,8 @@ LONE_TURN_S = 10.0  # or more if nobody is waiting.
 _LONGEST_SCAN_S = 10.0  # A scan can die unnoticed.
 _LINGER_S = 0.5  # Sensors tend to come back together.
 _SCAN_RETRY_S = 1.0
-_POLL_S = 0.05
+_MOMENT_S = 0.05
+_NAP_S = 0.5  # The plan changes with time alone, and tells nobody.
 _CANCEL_S = 0.5
 
 
@@ -50,12 +51,12 @@ class Radio:
 
     def __init__(self, adapter: str | None) -> None:
         self.problem = ""
-        self.plan = ScanPlan(rationed=not ON_BLUEZ)
+        self._plan = ScanPlan(rationed=not ON_BLUEZ)
         self._adapter = adapter
         self._turn = asyncio.Lock()
         self._queued = 0
         self._searches: dict[str, _Search] = {}
-        self._searching = asyncio.Event()
+        self._news = asyncio.Event()
         self._was_reset = False
         self._unanswered_s = -math.inf
 
@@ -64,18 +65,22 @@ class Radio:
             if ON_BLUEZ:
                 tasks.create_task(bluez.watch(self._note_reset))
             while True:
-                if not self._searches:
-                    self._searching.clear()
-                    await self._searching.wait()
-                await asyncio.sleep(_POLL_S)
-                if self._scan_wanted() and self.plan.may_start(time.monotonic()):
+                await asyncio.sleep(_MOMENT_S)
+                if self._scan_wanted() and self._plan.may_start(time.monotonic()):
                     await self._scan_or_say_why()
+                else:
+                    await self._nap(_NAP_S if self._searches else None)
+
+    def hold_scans(self, seconds: float) -> None:
+        self._plan.hold(time.monotonic(), seconds)
+        if self._searches:
+            self._news.set()
 
     async def find(self, address: str, missing_since_s: float) -> Sighting:
         """Wait, for however long, until this sensor is heard."""
         search = _Search(missing_since_s, asyncio.get_running_loop().create_future())
         self._searches[address] = search
-        self._searching.set()
+        self._news.set()
         try:
             return await search.found
         finally:
@@ -90,6 +95,7 @@ class Radio:
         connecting = None
         try:
             self._queued += 1
+            self._news.set()
             try:
                 await self._turn.acquire()
             finally:
@@ -128,7 +134,7 @@ class Radio:
 
     def _scan_wanted(self) -> bool:
         since_s = [s.missing_since_s for s in self._searches.values() if not s.found.done()]
-        return bool(since_s) and self.plan.wanted(time.monotonic(), max(since_s))
+        return bool(since_s) and self._plan.wanted(time.monotonic(), max(since_s))
 
     async def _scan_or_say_why(self) -> None:
         try:
@@ -149,27 +155,36 @@ class Radio:
             if (address := device.address.upper()) in self._searches:
                 heard[address] = Sighting(device, advertisement)
                 end_s = min(end_s, time.monotonic() + _LINGER_S)
+                self._news.set()
 
         self._was_reset = False
         checked: set[str] = set()
         async with listening(note, self._adapter, list(self._searches)):
-            self.plan.started(time.monotonic())
+            self._plan.started(time.monotonic())
             if self.problem:
                 log.info("Bluetooth is working again.")
-            self.problem = ""
+            self.problem, earliest_end_s = "", time.monotonic() + _MOMENT_S
             while self._scan_wanted() and time.monotonic() < end_s and not self._was_reset:
                 if ON_BLUEZ and (unchecked := self._searches.keys() - checked):
                     checked |= unchecked
                     await bluez.close_links(unchecked)
-                await asyncio.sleep(_POLL_S)
+                await self._nap(min(_NAP_S, end_s - time.monotonic()))
+                await asyncio.sleep(earliest_end_s - time.monotonic())
                 if self._queued or heard.keys() >= self._searches.keys():
                     break
         for address, sighting in heard.items():
             if (search := self._searches.get(address)) and not search.found.done():
                 search.found.set_result(sighting)
 
+    async def _nap(self, longest_s: float | None) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(longest_s):
+                await self._news.wait()
+        self._news.clear()
+
     def _note_reset(self) -> None:
         self._was_reset = True
+        self._news.set()
 
 
 async def _call_off(connecting: asyncio.Task[None] | None) -> None:
