@@ -8,9 +8,7 @@ from typing import Any
 from edge_agent.private_file import replace_private
 from edge_agent.settings.schema import SensorSettings, Settings
 from edge_agent.store.folder import SETTINGS
-from edge_agent.toml_file import SettingsError, parse, read_text, save_changed
-
-__all__ = ["SettingsError", "change_settings", "load_settings", "save_sensors", "settings_path"]
+from edge_agent.toml_file import parse, read_text, save_changed
 
 
 def settings_path(home: Path) -> Path:
