@@ -10,7 +10,7 @@ from benchmarks.endurance.readings import Reading
 from edge_agent.messages.events import DailyLoad
 from tests.programs import needs
 
-STEADY = Reading(100, 110, 50, 400_000, 300, 13, 5, 90, 200, 150, 7, 10, 10, 20, 5)
+STEADY = Reading(100, 70, 110, 50, 400_000, 300, 13, 5, 90, 200, 150, 7, 10, 10, 20, 5)
 
 
 def test_two_short_days_of_every_trouble_lose_nothing():
@@ -32,6 +32,7 @@ def test_two_short_days_of_every_trouble_lose_nothing():
     "growth",
     [
         {"memory_mb": 104},
+        {"private_mb": 74},
         {"allocations": 404_320},
         {"threads": 9},
         {"open_files": 30},

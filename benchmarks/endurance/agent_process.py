@@ -17,6 +17,7 @@ from unittest.mock import patch
 from benchmarks.endurance import steps
 from benchmarks.endurance.simulated_time import SimulatedTime
 from benchmarks.endurance.usage import MB
+from edge_agent.lean_process import lean_process
 from firmware_bridge.link.sensors import SensorStatus
 from firmware_bridge.samples import in_pieces
 
@@ -135,6 +136,7 @@ class Surroundings:
         return news
 
     def _census(self):
+        sys._clear_type_cache()  # it holds on to as many as 4,096 names of attributes
         gc.collect()
         return steps.Census(
             sys.getallocatedblocks(),
@@ -161,5 +163,6 @@ def _heap_mb():
 
 
 if __name__ == "__main__":
-    surroundings = Surroundings(Path(sys.argv[1]))
-    surroundings.clock.run(surroundings.serve(Connection(int(sys.argv[2]))))
+    with lean_process():
+        surroundings = Surroundings(Path(sys.argv[1]))
+        surroundings.clock.run(surroundings.serve(Connection(int(sys.argv[2]))))

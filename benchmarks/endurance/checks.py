@@ -22,7 +22,7 @@ def growth_checks(readings, keep_days):
     def most(name):
         return max(getattr(reading, name) for reading in readings)
 
-    growth_mb = most("memory_mb") - first.memory_mb
+    growth_mb = max(most("memory_mb") - first.memory_mb, most("private_mb") - first.private_mb)
     yield growth_mb <= MOST_GROWTH_MB, f"memory rose {growth_mb:.1f} MB after the first day"
     others = [reading.allocations - reading.state_values for reading in readings]
     yield (

@@ -6,6 +6,7 @@ PANELS = {
     "Memory, MB": {
         "peak_mb": "Agent, peak so far",
         "memory_mb": "Agent, resident",
+        "private_mb": "Agent, without libraries",
         "collector_mb": "Collector, resident",
         "heap_mb": "Agent, in use through malloc",
     },

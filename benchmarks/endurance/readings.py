@@ -23,6 +23,7 @@ _HELD = """
 @dataclass(frozen=True)
 class Reading:
     memory_mb: float
+    private_mb: float
     peak_mb: float  # so far
     heap_mb: float
     allocations: int
@@ -46,6 +47,7 @@ class Reading:
         running_s = home.steady_s - BOOTED_S
         return cls(
             memory_mb=usage.memory_mb,
+            private_mb=usage.private_mb,
             peak_mb=usage.peak_mb,
             heap_mb=census.heap_mb,
             allocations=census.allocations,

@@ -9,6 +9,7 @@ MB = 1e6
 
 class Usage(NamedTuple):
     memory_mb: float  # resident
+    private_mb: float  # of that, all but libraries' pages, which the kernel may take back
     peak_mb: float
     open_files: int
     threads: int
@@ -16,7 +17,7 @@ class Usage(NamedTuple):
     @classmethod
     def of(cls, pid):
         folder = Path(f"/proc/{pid}")
-        kib = dict(re.findall(r"(Vm\w+):\s+(\d+)", (folder / "status").read_text()))
-        memory_mb, peak_mb = (int(kib[name]) * 1024 / MB for name in ("VmRSS", "VmHWM"))
+        kib = dict(re.findall(r"(\w+):\s+(\d+)", (folder / "status").read_text()))
+        sizes_mb = (int(kib[name]) * 1024 / MB for name in ("VmRSS", "RssAnon", "VmHWM"))
         files, threads = (len(list((folder / name).iterdir())) for name in ("fd", "task"))
-        return cls(memory_mb, peak_mb, files, threads)
+        return cls(*sizes_mb, files, threads)
