@@ -173,6 +173,7 @@ def test_music_is_pulled_in_long_blocks_and_an_exercise_in_short_ones(pulse, mon
     assert click_dbfs(np.concatenate([block for _, blocks in handed for block in blocks])) < -55
 
 
+@on_both_servers
 def test_a_fall_is_heard_everywhere_and_volumes_are_put_back(pulse, outputs):
     pulse.plug("buds", "headset")
     pulse.pactl("set-sink-mute", "room", "1")
