@@ -187,4 +187,4 @@ def test_every_command_is_in_the_docs_and_has_an_example_that_holds():
 @pytest.mark.parametrize("program", ["lissom", "lissom-lab"])
 def test_the_list_of_commands_cuts_no_sentence_short(program):
     text = PROGRAMS[program].get_help(click.Context(PROGRAMS[program], terminal_width=78))
-    assert [line for line in text.partition("Commands:")[2].splitlines() if "..." in line] == []
+    assert [line for line in text.partition("Options:")[2].splitlines() if "..." in line] == []

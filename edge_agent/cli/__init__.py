@@ -32,16 +32,24 @@ from edge_agent.cli.wearer import answer, bad_day, careful, help_me, music, mute
 from edge_agent.lean_process import lean_process
 from edge_agent.one_line_errors import OneLineErrors
 
-COMMANDS = [
-    *(setup, run, status, sensors, calibrate, doctor),
-    *(exercise, plan, answer, careful, ok, help_me, mute, bad_day, music, listen),
-    *(broker, enrol, pair, sync, collect, publish, rollback),
-    *(watch, try_alert),
-    *(demo, simulate, analyse, report, export, forget),
-]
+SECTIONS = {
+    "Setting up and running": [setup, run, status, sensors, calibrate, doctor],
+    "Day to day": [exercise, plan, answer, careful, ok, help_me, mute, bad_day, music],
+    "The record": [report, export, forget],
+    "Without a sensor": [demo, simulate, analyse, listen],
+    "For a carer": [watch, try_alert],
+    "For a study": [broker, enrol, pair, sync, collect, publish, rollback],
+}
 
 
-@click.group(cls=OneLineErrors, commands=COMMANDS)
+class _InSections(OneLineErrors):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{c.name:10}", c.get_short_help_str(64)) for c in commands])
+
+
+@click.group(cls=_InSections, commands=[c for commands in SECTIONS.values() for c in commands])
 @click.version_option(package_name="lissom")
 def main() -> None:
     """Lissom: a wearable home monitor for people with chronic pain. Not a medical device.

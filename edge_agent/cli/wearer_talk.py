@@ -186,6 +186,8 @@ def _agent(home: Path) -> AbstractContextManager[Connection | AtRest]:
 
 
 def _tell(home: Path, command: Command) -> list[Message]:
+    if not home.exists():  # it may be a slip in --home, but an answer is never refused
+        console.print(printable(f"Starting a new home in {home}."), style="yellow", soft_wrap=True)
     with _agent(home) as agent:
         events = agent.command(command)
         if isinstance(agent, AtRest) and agent.status["situation"]["falls"]:

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from tests.helpers import lissom
+from tests.helpers import events_in, lissom
 from tests.programs import needs
 
 
@@ -36,6 +36,13 @@ def test_ok_in_a_mistyped_home_reassures_nobody_and_makes_no_home(tmp_path):
     result = lissom("ok", "--home", tmp_path / "typo")
     assert (result.exit_code, "never run" in result.output) == (1, True)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_an_answer_in_a_mistyped_home_is_kept_and_says_where(tmp_path):
+    first, second = (lissom("answer", "--pain", "3", "--home", tmp_path / "hmoe") for _ in range(2))
+    assert f"Starting a new home in {tmp_path / 'hmoe'}" in first.output
+    assert "new home" not in second.output
+    assert len(events_in(tmp_path / "hmoe", "answer")) == 2
 
 
 def test_the_broker_is_started_as_printed_without_sbin_on_the_path(tmp_path, monkeypatch):
