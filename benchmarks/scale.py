@@ -11,16 +11,17 @@ import os
 os.environ.update(ORT_DISABLE_TELEMETRY="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 import shutil
-import subprocess
 import sys
 import time
 from datetime import date, timedelta
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from benchmarks import scale_inputs
+from benchmarks import scale_inputs, scale_study
 from benchmarks.scale_inputs import kept
+from benchmarks.scale_timing import command, running, spent_s
 from edge_agent.desk import requests, wire
 from edge_agent.home_folder import SIMULATED_HOME
 from edge_agent.live.control import ask_status, connect
@@ -28,28 +29,13 @@ from edge_agent.messages.commands import new_id
 from edge_agent.sync.companion.messages import Enquiry
 from firmware_bridge.virtual import VirtualRadio, VirtualSensor
 
-BIN = Path(sys.executable).parent
 ADDRESS = "D4:22:CD:00:00:01"
 ROUNDS = 3
 
 
-def command(*arguments, program="lissom", rounds=1, statuses=(0,)):
-    """Memory is polled, since `wait4` would count this process's own, from before the exec."""
-    times_s, peak_kib = [], 0
-    for _ in range(rounds):
-        process = subprocess.Popen([BIN / program, *arguments], stdout=subprocess.DEVNULL)
-        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-            time.sleep(0.02)
-            lines = Path(f"/proc/{process.pid}/status").read_text().splitlines()
-            peak_kib = next((int(x.split()[1]) for x in lines if x.startswith("VmHWM")), peak_kib)
-        _, status, usage = ended
-        assert os.waitstatus_to_exitcode(status) in statuses, arguments
-        times_s.append(usage.ru_utime + usage.ru_stime)
-    return f"{median(times_s):.2f} s, {peak_kib / 1024:.0f} MiB"
-
-
 def daily(home):
-    for words in (["status"], ["answer", "--pain", "4"], ["ok"], ["exercise"]):
+    for line in ("status", "answer --pain 4", "ok", "exercise", "plan", "sensors"):
+        words = line.split()
         yield words[0], command(*words, "--home", home, rounds=ROUNDS)
 
 
@@ -66,26 +52,38 @@ def export(home):
 
 
 def forget(home):
-    day = str(date.today() - timedelta(10))
-    yield "forget a day", command("forget", "--from", day, "--to", day, "--yes", "--home", home)
+    yield "forget a day", command(*_forget_a_day(home))
     yield "forget --all", command("forget", "--all", "--yes", "--home", home)
 
 
+def _forget_a_day(home):
+    day = str(date.today() - timedelta(10))
+    return "forget", "--from", day, "--to", day, "--yes", "--home", home
+
+
 def desk(home):
-    run = [BIN / "lissom", "run", "--sensor", f"lower_back={ADDRESS}", "--home", home]
-    with subprocess.Popen(run, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as agent:
-        try:
-            yield from _asked_of(agent, home)
-        finally:
-            agent.terminate()
+    with running("run", "--sensor", f"lower_back={ADDRESS}", "--home", home) as (agent, threads):
+        yield from _asked_of(agent, threads, home)
+        yield "forget a day, longest pause in monitoring", _longest_pause(home)
 
 
-def _asked_of(agent, home):
-    threads = Path(f"/proc/{agent.pid}/task")
+def _longest_pause(home):
+    """By the clock."""
+    monitored_s = [time.monotonic()]
+    with running(*_forget_a_day(home)) as (forgetting, _):
+        while not (monitoring := ask_status(home)["monitoring"]) or forgetting.poll() is None:
+            monitored_s += [time.monotonic()] * monitoring
+            time.sleep(0.05)
+    assert forgetting.returncode == 0
+    monitored_s.append(time.monotonic())
+    return f"{max(after_s - before_s for before_s, after_s in pairwise(monitored_s)):.1f} s"
+
+
+def _asked_of(agent, threads, home):
     while not ((status := ask_status(home)) and status["monitoring"]):
         assert agent.poll() is None
         time.sleep(0.05)
-    yield "run, until it is monitoring", f"{_spent_s(threads.iterdir()):.2f} s"
+    yield "run, until it is monitoring", f"{spent_s([threads / str(agent.pid)]):.2f} s"
     monitoring = set(threads.iterdir())
     with connect(home) as connection:
         [latest, *_] = _ask(connection, requests.GetMovements()).movements  # and the imports
@@ -100,14 +98,10 @@ def _asked_of(agent, home):
         }.items():
             times_s = []
             for _ in range(ROUNDS):
-                began_s = _spent_s(answering)
+                began_s = spent_s(answering)
                 _ask(connection, request)
-                times_s.append(_spent_s(answering) - began_s)
+                times_s.append(spent_s(answering) - began_s)
             yield name, f"{1000 * median(times_s):.0f} ms"
-
-
-def _spent_s(threads):
-    return sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads) / 1e9
 
 
 def _ask(connection, request):
@@ -125,11 +119,20 @@ def analyse(file):
     yield "analyse", command("analyse", file)
 
 
+def listen(file):
+    with TemporaryDirectory(dir=file.parent) as folder:
+        minute = ("--from", "0", "--to", "60", "--wav", Path(folder, "music.wav"))
+        yield "listen, the first minute", command("listen", file, *minute)
+
+
 HOMES = ("home-{}", scale_inputs.home, (14, 1826))
+CASELOADS = ("caseload-{}", scale_inputs.caseload, (50, 500))
+CHANGING = (daily, desk, forget, scale_study.study)  # these add to their input, or erase it
 GROUPS = {
-    **dict.fromkeys((daily, desk, occasional, export, forget), HOMES),
-    caseload: ("caseload-{}", scale_inputs.caseload, (50, 500)),
-    analyse: ("days-{}.csv", scale_inputs.recording, (1, 10)),
+    **dict.fromkeys((daily, desk, occasional, export, forget, scale_study.sync), HOMES),
+    scale_study.study: ("study-{}", scale_study.enrolled, (50, 500)),
+    **dict.fromkeys((caseload, scale_study.collect), CASELOADS),
+    **dict.fromkeys((analyse, listen), ("days-{}.csv", scale_inputs.recording, (1, 10))),
 }
 
 
@@ -138,8 +141,7 @@ def main(folder, names):
         for size in sizes if not names or group.__name__ in names else ():
             given = kept(folder / pattern.format(size), make, size)
             with TemporaryDirectory(dir=folder) as scratch:
-                copied = group in (daily, desk, forget)  # these add to a home, or erase it
-                path = shutil.copytree(given, Path(scratch, "home")) if copied else given
+                path = shutil.copytree(given, Path(scratch, "home")) if group in CHANGING else given
                 for name, figure in group(path):
                     print(name, given.name, figure, sep=" | ", flush=True)
 
