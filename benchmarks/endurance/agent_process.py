@@ -122,7 +122,7 @@ class Surroundings:
         for samples in step.samples:
             send = self._sensors[steps.sensor_of(samples)].send
             for (packet,) in in_pieces([samples], step.length_s if step.coarse else PACKET_S):
-                asyncio.get_running_loop().call_at(packet.time_s[-1], send, packet)
+                asyncio.get_running_loop().call_at(float(packet.time_s[-1]), send, packet)
         for _ in range(step.presses):
             self._earbuds.press("press")
 
