@@ -7,12 +7,14 @@ TORCH := torch==2.13.0
 
 export LISSOM_DATA := $(abspath $(DATA))
 
-.PHONY: demo test lint models bench
+.PHONY: demo programs test lint models bench bench-all
+# Two benchmarks at once would spoil each other.
+.NOTPARALLEL:
 
 demo: $(VENV)/base
 	$(BIN)/lissom demo $(ARGS)
 
-test: lint
+programs: $(VENV)/dev
 	scripts/system-packages dbus-daemon mosquitto openssl pipewire pipewire-pulse pulseaudio pulseaudio-utils systemd wireplumber
 	scripts/system-packages libgl1 libgl1-mesa-dri libglx-mesa0 libmtdev1 xclip xdotool xvfb
 	scripts/system-packages android-platform-frameworks-native-headers default-jdk-headless gcc libc6-dev
@@ -20,6 +22,8 @@ test: lint
 	command -v actionlint >/dev/null || $(MAKE) $(BIN)/actionlint || true
 	@# Ubuntu has Chromium only as a snap. Without it, the browser tests skip.
 	command -v chromium >/dev/null || scripts/system-packages chromium || true
+
+test: lint programs
 	@# More workers than cores, since many tests wait on a clock.
 	$(BIN)/pytest -n 4 --dist loadscope $(ARGS)
 
@@ -32,12 +36,17 @@ lint: $(VENV)/dev
 models: $(VENV)/dev
 	$(BIN)/lissom-lab train --data $(DATA) --into models_onnx/shipped $(ARGS)
 
-bench: $(VENV)/dev
-	$(BIN)/pip install --quiet --editable '.[bench]'
-	for name in analyse analysis_tools captures cues exercise home_model physiology wearing; do $(BIN)/python benchmarks/$$name.py $(DATA) || exit; done
-	for name in app clocks features link personalise report scale sound store sync; do $(BIN)/python -m benchmarks.$$name || exit; done
-	$(BIN)/python -m benchmarks.live $(DATA)
-	$(BIN)/python -m benchmarks.endurance --worn-hours 4.5
+# The speed page's own figures, and then those of the other pages.
+BENCHMARKS := analyse pipeline warning features live app scale endurance
+MORE_BENCHMARKS := analysis_tools bends captures clocks cues exercise home_model link personalise physiology report sound store sync wearing
+READ_DATA := analyse analysis_tools bends captures cues exercise home_model live physiology pipeline warning wearing
+
+bench: $(BENCHMARKS:%=bench-%)
+
+bench-all: bench $(MORE_BENCHMARKS:%=bench-%)
+
+bench-%: $(VENV)/bench programs
+	$(BIN)/python -m benchmarks.$* $(if $(filter $*,$(READ_DATA)),$(DATA)) $(ARGS)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/system-packages python3 python3-venv
@@ -56,4 +65,8 @@ $(VENV)/base: pyproject.toml | $(BIN)/pip
 
 $(VENV)/dev: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet $(TORCH) --editable '.[app,lab,dev]'
+	@touch $@
+
+$(VENV)/bench: $(VENV)/dev
+	$(BIN)/pip install --quiet --editable '.[bench]'
 	@touch $@

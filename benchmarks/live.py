@@ -32,6 +32,7 @@ from training.datasets.library import unpacked
 LISSOM = Path(sys.executable).parent / "lissom"
 ROUNDS = 3
 SETTLING_S = 5
+FILLING_S = 60  # the full kit grows for its first two minutes
 
 
 @contextmanager
@@ -120,6 +121,7 @@ def full(options):
         collected, quiet = home.folder / "collected", {"stdout": subprocess.DEVNULL}
         stack.enter_context(running("collect", "--broker", url, "--into", collected, **quiet))
         agent = stack.enter_context(home.run("--broker", url))
+        time.sleep(FILLING_S)
         home.measure("six IMUs, heart rate, sEMG, cues and sync", agent, options.seconds)
         home.ask("music", "60")
         home.measure("the same, with music throughout", agent, options.seconds)
@@ -165,7 +167,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts), help="default: all")
-    parser.add_argument("--seconds", type=float, default=30, help="of each run of the agent")
+    parser.add_argument("--seconds", type=float, default=60, help="of each run of the agent")
     parser.add_argument("--makes", nargs="+", default=["witmotion", "movesense", "movella"])
     options = parser.parse_args()
     for name in options.parts:

@@ -124,6 +124,7 @@ def test_files_modules_extras_and_make_targets_exist(page):
     text, folder = "\n".join(typed(page)), f"(?:{'|'.join(FOLDERS.split())})"
     paths = re.findall(rf"(?<![\w/.]){folder}/[\w/.*-]*\w", text)
     paths += [f"{name.replace('.', '/')}*" for name in re.findall(rf"-m ({folder}[\w.]*)", text)]
+    paths += [f"benchmarks/{name}*" for name in re.findall(r"make bench-(?!all)([a-z_]+)", text)]
     assert [path for path in paths if not any(ROOT.glob(path))] == []
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]

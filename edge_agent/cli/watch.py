@@ -16,7 +16,7 @@ SPAN = NumberRange(0, 10_000, min_open=True)
 THE_ONLY_ONE = 0
 
 
-@click.command(short_help="For a carer: show the homes, and pass on their alerts.")
+@click.command(short_help="Show the homes, and pass on their alerts.")
 @broker_options
 @home_option("Where this watch keeps its files, under watch/. Default: this user's data folder.")
 @click.option("--once", is_flag=True, help="Show the homes and end. Nobody is notified.")
