@@ -56,7 +56,7 @@ def endure(stack, options):
     return [
         *checks.growth_checks(readings, options.keep_days),
         *[checks.prompt_check(readings)] * (options.worn_hours >= FIRST_PROMPT_BY_HOURS),
-        checks.load_check(home.loads, options.days),
+        checks.load_check(home.loads, options.days, options.worn_hours),
         *checks.delivery_checks(home, month, copy),
         (census.sounded_s > 0, f"{census.sounded_s / 60:.0f} minutes of sound were rendered"),
         ((status := home.stop()) == 0, f"the agent stopped with status {status}"),

@@ -48,12 +48,12 @@ def prompt_check(readings):
     return days == len(readings), f"a prompt came on {days} of {len(readings)} days"
 
 
-def load_check(loads, days):
+def load_check(loads, days, worn_hours):
     first = datetime.fromtimestamp(FIRST_MORNING_S, UTC).date()
     dates = [(first + timedelta(day)).isoformat() for day in range(days)]
     hours = [load.monitored_s / 3600 for load in loads] or [0]
     return (
-        [load.date for load in loads] == dates,
+        [load.date for load in loads] == dates and max(hours) <= worn_hours,
         f"{len(loads)} daily loads in {days} days, of {min(hours):.1f} to {max(hours):.1f} hours",
     )
 

@@ -86,8 +86,13 @@ class Intake:
             self._wanted_calm_s = None
         return may
 
-    async def do_chores(self, *, sounding: bool) -> list[Event]:
+    def follow_clock(self) -> Outcome | None:
+        """The monitor hears of a step before its next sample, or time set back counts twice."""
+        offset_s = self._clock.offset_s
         self._clock.follow_steps(calm=self._is_calm)
+        return None if self._clock.offset_s == offset_s else self.tick(late_s=0.0)
+
+    async def do_chores(self, *, sounding: bool) -> list[Event]:
         self._household.agent.clock_trusted = clock_trusted() and not self._clock.is_out_of_step
         if sounding:
             self.radio.link.hold_scans(SCAN_HELD_S)

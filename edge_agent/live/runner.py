@@ -192,6 +192,8 @@ class LiveAgent:
         self._spare_memory.give_back(time.monotonic())
         household = self._household
         household.refresh(alerts_someone=bool(self._outside and self._outside.someone_is_watching))
+        if stepped := self.intake.follow_clock():
+            self._publish(stepped)
         news = await self.intake.do_chores(sounding=self.outputs.sounding)
         now_s = self.intake.now_s()
         news += (self._outside.news(now_s) if self._outside else []) + household.news(now_s)
