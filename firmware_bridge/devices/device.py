@@ -100,7 +100,7 @@ class Device(ABC):
     def is_calm(data: bytes, least_mps2: float, most_mps2: float) -> bool:
         """Whether every force in a `busy` packet is surely in this range, so that it can wait.
 
-        It runs on another thread, for each packet, and so takes most of the link's time.
+        It runs for each of the lower back's packets, so keep it short.
         """
         return False
 

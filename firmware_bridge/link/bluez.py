@@ -1,18 +1,16 @@
-"""What bleak does not ask of BlueZ: who is connected, whether it is still there, and a socket."""
+"""What bleak does not ask of BlueZ: who is connected, and whether the service is still there."""
 
 import asyncio
-import socket
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from bleak.backends.bluezdbus.manager import get_global_bluez_manager
 from bleak.backends.bluezdbus.utils import assert_reply, get_dbus_authenticator
-from dbus_fast import BusType, Message, MessageType
+from dbus_fast import BusType, Message
 from dbus_fast.aio import MessageBus
 
 _BLUEZ, _DEVICE, _DBUS = "org.bluez", "org.bluez.Device1", "org.freedesktop.DBus"
-_CHARACTERISTIC = "org.bluez.GattCharacteristic1"
 _WATCHED = (
     f"type='signal',sender='{_DBUS}',member='NameOwnerChanged',arg0='{_BLUEZ}'",
     "type='signal',member='PropertiesChanged',arg0='org.bluez.Adapter1'",
@@ -24,7 +22,7 @@ _RETRY_S = 1.0
 async def is_connected(address: str) -> bool:
     """Whether the radio link is up, which is long before bleak has found the services."""
     with suppress(Exception):
-        async with asyncio.timeout(_TIMEOUT_S), system_bus() as bus:
+        async with asyncio.timeout(_TIMEOUT_S), _system_bus() as bus:
             return bool(await _connected_paths(bus, [address]))
     return False
 
@@ -32,29 +30,17 @@ async def is_connected(address: str) -> bool:
 async def close_links(addresses: Collection[str]) -> None:
     """Close links that a crashed program left behind: a connected sensor does not advertise."""
     with suppress(Exception):  # The scan that follows says what is amiss.
-        async with asyncio.timeout(_TIMEOUT_S), system_bus() as bus:
+        async with asyncio.timeout(_TIMEOUT_S), _system_bus() as bus:
             paths = await _connected_paths(bus, addresses)
             calls = (bus.call(Message(_BLUEZ, path, _DEVICE, "Disconnect")) for path in paths)
             await asyncio.gather(*calls)
-
-
-async def acquire_notify(bus: MessageBus, path: str) -> socket.socket | None:
-    """Subscribe to a characteristic by a socket, if BlueZ will give one.
-
-    BlueZ ties the subscription to the connection that asked. Close the socket well before that:
-    in the other order, some versions use memory that they have freed.
-    """
-    call = Message(_BLUEZ, path, _CHARACTERISTIC, "AcquireNotify", signature="a{sv}", body=[{}])
-    reply = await bus.call(call)
-    refused = reply.message_type is MessageType.ERROR
-    return None if refused else socket.socket(fileno=reply.unix_fds[0])
 
 
 async def watch(on_reset: Callable[[], None]) -> None:
     """For ever, tell of BlueZ coming or going, and of an adapter being switched on or off."""
     while True:
         with suppress(Exception):
-            async with system_bus() as bus:
+            async with _system_bus() as bus:
                 await _watch(bus, on_reset)
         await asyncio.sleep(_RETRY_S)
 
@@ -95,8 +81,8 @@ async def _connected_paths(bus: MessageBus, addresses: Collection[str]) -> list[
 
 
 @asynccontextmanager
-async def system_bus() -> AsyncIterator[MessageBus]:
-    bus = MessageBus(bus_type=BusType.SYSTEM, negotiate_unix_fd=True, auth=get_dbus_authenticator())
+async def _system_bus() -> AsyncIterator[MessageBus]:
+    bus = MessageBus(bus_type=BusType.SYSTEM, auth=get_dbus_authenticator())
     try:
         yield await bus.connect()
     finally:

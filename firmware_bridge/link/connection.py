@@ -3,11 +3,12 @@
 import asyncio
 import time
 from collections.abc import Callable, Coroutine
-from contextlib import AsyncExitStack, suppress
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from bleak import BleakClient
-from bleak.backends.characteristic import BleakGATTCharacteristic
+from bleak.args.bluez import BlueZNotifyArgs
 from bleak.backends.device import BLEDevice
 from bleak.exc import BleakDBusError, BleakError, BleakGATTProtocolError
 
@@ -27,8 +28,7 @@ from firmware_bridge.devices.steps import (
     Until,
     Write,
 )
-from firmware_bridge.link.backlog import Packet
-from firmware_bridge.link.flood import Flood
+from firmware_bridge.link.backlog import Backlog, Calm, Packet
 
 DROPPED = "The link dropped. Connecting again."
 
@@ -36,18 +36,20 @@ _STEP_TIMEOUT_S = 5.0
 _PAIR_TIMEOUT_S = 15.0
 _DISCONNECT_TIMEOUT_S = 1.5
 _ATT_NEEDS_PAIRING = (5, 15)
+# AcquireNotify costs less, but a link that drops during it can leave BlueZ 5.82 and earlier
+# refusing every later subscription to that characteristic, or crash it.
+_OVER_DBUS: BlueZNotifyArgs = {"use_start_notify": True}
 
 
 class Connection:
     """Used once. `close` must follow however it ended, or bleak leaks a descriptor."""
 
     def __init__(self, device: BLEDevice, on_packets: Callable[[str, list[Packet]], None]) -> None:
-        self.flood: Flood | None = None
+        self._backlogs: dict[str, Backlog] = {}
         self._dropped = asyncio.Event()
         self._loop = asyncio.get_running_loop()
         self.client = BleakClient(device, self._note_drop)
         self._on_packets = on_packets
-        self._held = AsyncExitStack()
         self._notified = asyncio.Event()
         self._subscribed: set[str] = set()
         self._tried_pairing = False
@@ -58,15 +60,16 @@ class Connection:
 
     def expect(self, device: Device) -> None:
         if device.busy:
-            self.flood = Flood(device.busy, device.is_calm, self._pass_on)
+            pass_on = partial(self._pass_on, device.busy)
+            self._backlogs[device.busy] = Backlog(device.is_calm, pass_on)
+
+    def let_wait(self, calm_mps2: Calm) -> None:
+        for backlog in self._backlogs.values():
+            backlog.calm_mps2 = calm_mps2
 
     def collect(self) -> None:
-        if self.flood:
-            self.flood.collect()
-
-    def close_pipe(self) -> None:
-        if self.flood and self.flood.close_pipe():
-            self._subscribed.discard(self.flood.uuid)
+        for backlog in self._backlogs.values():
+            backlog.collect()
 
     async def while_up(self, work: Coroutine[Any, Any, None]) -> None:
         """Do some work, and break it off the moment that the link drops."""
@@ -101,7 +104,7 @@ class Connection:
 
     async def close(self) -> None:
         with suppress(Exception):  # bleak lets go of everything even when this fails.
-            async with self._held, asyncio.timeout(_DISCONNECT_TIMEOUT_S):
+            async with asyncio.timeout(_DISCONNECT_TIMEOUT_S):
                 await self.client.disconnect()
 
     async def _take_or_pair(self, step: Step) -> object:
@@ -150,31 +153,25 @@ class Connection:
                 response = "write" in characteristic.properties
                 await self.client.write_gatt_char(characteristic, data, response)
             case Subscribe(uuid) if uuid not in self._subscribed:
-                await self._subscribe(uuid, characteristic)
+                notified = partial(self._notify, uuid)
+                await self.client.start_notify(characteristic, notified, bluez=_OVER_DBUS)
                 self._subscribed.add(uuid)
             case Unsubscribe(uuid) if uuid in self._subscribed:
                 self._subscribed.remove(uuid)
-                if not (self.flood and uuid == self.flood.uuid and self.flood.close_pipe()):
-                    await self.client.stop_notify(characteristic)
+                await self.client.stop_notify(characteristic)
         return None
-
-    async def _subscribe(self, uuid: str, characteristic: BleakGATTCharacteristic) -> None:
-        flood = self.flood if self.flood and uuid == self.flood.uuid else None
-
-        def notified(_: object, data: bytearray) -> None:
-            if flood:
-                flood.put(bytes(data))
-            else:
-                self._pass_on(uuid, [(time.monotonic(), bytes(data))])
-
-        if not (flood and await flood.open_pipe(characteristic, self._held)):
-            await self.client.start_notify(characteristic, notified)
 
     def _note_drop(self, _: BleakClient) -> None:
         if ON_ANDROID:  # where bleak calls this on one of Java's threads
             self._loop.call_soon_threadsafe(self._dropped.set)
         else:
             self._dropped.set()
+
+    def _notify(self, uuid: str, _: object, data: bytearray) -> None:
+        if backlog := self._backlogs.get(uuid):
+            backlog.put(time.monotonic(), bytes(data))
+        else:
+            self._pass_on(uuid, [(time.monotonic(), bytes(data))])
 
     def _pass_on(self, uuid: str, packets: list[Packet]) -> None:
         self._on_packets(uuid, packets)

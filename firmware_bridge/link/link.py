@@ -79,7 +79,7 @@ class Link:
                 record.state = "searching"
 
     def let_wait(self, calm_mps2: Mapping[Placement, Calm]) -> None:
-        """From now on, let samples wait for `collect`, which costs a fraction as much.
+        """From now on, let samples wait for `collect`, which costs less.
 
         At these placements, a force outside the range still brings its samples at once. If nobody
         collects them, the others come within about a second.

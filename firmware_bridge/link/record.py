@@ -25,7 +25,6 @@ class SensorRecord:
         self.watchdog = Watchdog()
         self.state: LinkState = "searching"
         self.last_sample_s = time.monotonic()
-        self._piping = self._pipe_works = False
         self._device: Device | None = None
         self._earlier_battery_percent: int | None = None
         self._problem = self._firmware = ""
@@ -38,15 +37,9 @@ class SensorRecord:
         self._earlier_battery_percent = self._battery_percent
         self._device, self._newly_connected = device, True
 
-    def choose_pipe(self) -> bool:
-        """Some devices fail with a pipe, so until one has worked only every other start asks."""
-        self._piping = self._pipe_works or not self._piping
-        return self._piping
-
     def flowing(self, now_s: float) -> None:
         """Samples have arrived."""
         self.last_sample_s = now_s
-        self._pipe_works |= self._piping
         if self.state != "streaming":
             self._connections += self._newly_connected
             self.state, self._problem, self._newly_connected = "streaming", "", False

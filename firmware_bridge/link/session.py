@@ -79,8 +79,6 @@ class Session:
     async def _start(self, device: Device) -> None:
         self._record.timeline.restart(device.streams)
         self._set_pace()
-        if flood := self._connection.flood:
-            flood.may_pipe = self._record.choose_pipe()
         await self._connection.converse(device.start())
         self._record.watchdog.started(time.monotonic())
 
@@ -91,7 +89,7 @@ class Session:
                     async with asyncio.timeout(_STOP_TIMEOUT_S):
                         await self._connection.converse(self._device.stop())
         finally:
-            self._connection.close_pipe()
+            self.collect()
             self._deliver_ready(math.inf)
 
     async def _watch(self, device: Device) -> None:
@@ -129,11 +127,10 @@ class Session:
 
     def _set_pace(self) -> None:
         """Until samples flow, each packet may be the answer that the start is waiting for."""
-        if self._device and (flood := self._connection.flood):
-            if self._calm_mps2 is None or self._record.state != "streaming":
-                flood.let_wait(NEVER_CALM)
-            else:
-                flood.let_wait(self._calm_mps2 if self._device.gives_motion else ALWAYS_CALM)
+        if self._device is None or self._calm_mps2 is None or self._record.state != "streaming":
+            self._connection.let_wait(NEVER_CALM)
+        else:
+            self._connection.let_wait(self._calm_mps2 if self._device.gives_motion else ALWAYS_CALM)
 
     async def _look_after_battery(self, device: Device) -> None:
         await self._try(device.read_battery())

@@ -99,10 +99,6 @@ class Bluez:
                 remote.write(path, bytes(value), with_response)
             case "StartNotify":
                 remote.subscribe(path, str(call.sender))
-            case "AcquireNotify":
-                body, ends = [0, remote.peripheral.mtu], [remote.acquire(path, str(call.sender))]
-                self._objects.send(Message.new_method_return(call, "hq", body, ends))
-                return
             case "StopNotify":
                 if not remote.unsubscribe(str(call.sender), path):
                     raise refusal("Failed", "No notify session started")

@@ -1,11 +1,9 @@
 """A tree of D-Bus objects with one interface each, and the signals that keep clients up to date."""
 
 import asyncio
-import os
 import select
 from collections import deque
 from collections.abc import Mapping
-from functools import partial
 
 from dbus_fast import Message, Variant
 from dbus_fast.aio import MessageBus
@@ -62,16 +60,9 @@ class Objects:
     def _flush(self) -> None:
         # dbus-fast closes its connection if it is given a message while its socket is full.
         while self._waiting and self._socket.poll(0):
-            message = self._waiting.popleft()
-            sent = self._bus.send(message)
-            for descriptor in message.unix_fds:  # The receiver has its own once it is sent.
-                sent.add_done_callback(partial(_close, descriptor))
+            self._bus.send(self._waiting.popleft())
         if self._waiting:
             asyncio.get_running_loop().call_later(0.005, self._flush)
-
-
-def _close(descriptor: int, _: object) -> None:
-    os.close(descriptor)
 
 
 def _variants(properties: Mapping[str, object]) -> dict[str, Variant]:

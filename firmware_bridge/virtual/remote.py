@@ -1,8 +1,6 @@
 """A sensor as BlueZ presents it: a Device1 object, with GATT objects under it while connected."""
 
-import socket
 import time
-from contextlib import suppress
 
 from dbus_fast import DBusError, Variant
 
@@ -22,7 +20,6 @@ class Remote:
         self.path = f"{ADAPTER_PATH}/dev_{peripheral.address.replace(':', '_')}"
         self._objects, self._rssi_dbm = objects, rssi_dbm
         self._paths: dict[str, str] = {}  # of the characteristics, by UUID
-        self._pipes: dict[str, socket.socket] = {}  # likewise, of those that are acquired
 
     def advertise(self) -> None:
         sensor = self.peripheral
@@ -68,14 +65,14 @@ class Remote:
                     Flags=list(flags),
                     Value=b"",
                     MTU=self.peripheral.mtu,
+                    # Offered as by BlueZ, but not served, so that any use of it fails the tests.
+                    NotifyAcquired=False,
                 )
         self._objects.change(self.path, ServicesResolved=True)
 
     def unlink(self) -> None:
         if self.peripheral.connected:
             self.peripheral.on_disconnect()
-            while self._pipes:
-                self._pipes.popitem()[1].close()
             self._objects.change(self.path, ServicesResolved=False)
             self._objects.remove(f"{self.path}/")
             self._objects.change(self.path, Connected=False)
@@ -91,13 +88,8 @@ class Remote:
 
     def relay(self) -> None:
         """Passes on whatever the sensor has to say, and notices if it has gone."""
-        self._notice_closed_pipes()
         for uuid, value in self.peripheral.notifications(time.monotonic()):
-            if pipe := self._pipes.get(uuid):
-                with suppress(OSError):  # As in BlueZ, what does not fit is lost.
-                    pipe.send(value)
-            else:
-                self._objects.notify(self._paths[uuid], value)
+            self._objects.notify(self._paths[uuid], value)
         if not self.peripheral.reachable:
             self.unlink()
 
@@ -109,7 +101,7 @@ class Remote:
 
     def write(self, path: str, value: bytes, with_response: bool) -> None:
         flag = "write" if with_response else "write-without-response"
-        uuid = self._allowing(path, {flag})
+        uuid = self._allowing(path, {flag}, refusal("NotSupported", "Operation is not supported"))
         if self.peripheral.troubles.needs_pairing and not self.peripheral.paired:
             raise refusal("NotPermitted", "Not paired")  # BlueZ's words for ATT errors 5 and 15
         try:
@@ -121,24 +113,11 @@ class Remote:
             raise refusal("Failed", f"Operation failed with ATT error: {code:#04x}") from error
 
     def subscribe(self, path: str, client: str) -> None:
-        uuid = self._allowing(path, {"notify", "indicate"})
-        self._notice_closed_pipes()
-        if uuid in self._pipes:
-            raise refusal("NotPermitted", "Notify acquired")
+        unsupported = refusal("NotSupported", "Operation is not supported")
+        uuid = self._allowing(path, {"notify", "indicate"}, unsupported)
         if self.peripheral.subscribers.get(uuid) != client:
             self.peripheral.subscribers[uuid] = client
             self.peripheral.on_subscription(uuid, True)
-
-    def acquire(self, path: str, client: str) -> int:
-        """Subscribes by a socket, and returns the descriptor of its far end."""
-        uuid = self._allowing(path, {"notify"})
-        self._notice_closed_pipes()
-        if uuid in self.peripheral.subscribers.keys() - self._pipes.keys():
-            raise refusal("InProgress", "In Progress")
-        self.subscribe(path, client)
-        kind = socket.SOCK_SEQPACKET | socket.SOCK_NONBLOCK
-        self._pipes[uuid], theirs = socket.socketpair(socket.AF_UNIX, kind)
-        return theirs.detach()
 
     def unsubscribe(self, client: str, path: str | None = None) -> bool:
         """From one characteristic, or from all. Returns whether there was anything to end."""
@@ -150,20 +129,11 @@ class Remote:
         ]
         for uuid in ended:
             del subscribers[uuid]
-            if pipe := self._pipes.pop(uuid, None):
-                pipe.close()
             self.peripheral.on_subscription(uuid, False)
         return bool(ended)
 
-    def _notice_closed_pipes(self) -> None:
-        for uuid, pipe in list(self._pipes.items()):
-            with suppress(BlockingIOError):
-                with suppress(ConnectionError):
-                    pipe.recv(1)  # Nothing is ever sent this way, so only the end can be read.
-                self.unsubscribe(self.peripheral.subscribers[uuid], self._paths[uuid])
-
-    def _allowing(self, path: str, flags: set[str], otherwise: DBusError | None = None) -> str:
+    def _allowing(self, path: str, flags: set[str], otherwise: DBusError) -> str:
         (properties,) = self._objects.tree[path].values()
         if flags.isdisjoint(properties["Flags"].value):
-            raise otherwise or refusal("NotSupported", "Operation is not supported")
+            raise otherwise
         return str(properties["UUID"].value)

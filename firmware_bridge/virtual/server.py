@@ -24,7 +24,7 @@ async def serve(control: Connection) -> None:
     bus_address, peripherals = control.recv()
     for peripheral in peripherals:
         peripheral.on_disconnect()  # links do not outlive an earlier org.bluez
-    bus = await MessageBus(bus_address, negotiate_unix_fd=True).connect()
+    bus = await MessageBus(bus_address).connect()
     objects = Objects(bus)
     adapter = Adapter(objects, peripherals)
     bus.add_message_handler(Bluez(objects, adapter).handle)

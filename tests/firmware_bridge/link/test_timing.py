@@ -90,15 +90,6 @@ def test_heavy_loss_is_shown(step, problem):
     assert record.status("").problem == problem
 
 
-def test_a_pipe_is_tried_every_other_time_until_one_has_worked():
-    record = SensorRecord(Wanted("AA", "chest"))
-    assert [record.choose_pipe() for _ in range(2)] == [True, False]
-    record.flowing(0)
-    assert [record.choose_pipe() for _ in range(3)] == [True, False, True]
-    record.flowing(1)
-    assert all(record.choose_pipe() for _ in range(2))
-
-
 def test_the_watchdog_escalates_and_grows_patient_only_with_lesser_streams():
     watchdog = Watchdog()
     watchdog.started(0)
