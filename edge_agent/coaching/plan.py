@@ -24,7 +24,7 @@ BAD_DAY_PROMPTS = 2
 
 def _time_of_day(typed: Any) -> time:
     if isinstance(typed, time):
-        return typed
+        return time(typed.hour, typed.minute)  # as it is saved and shown
     if not (match := re.fullmatch(r"([01]?\d|2[0-4])[:.]([0-5]\d)", str(typed).strip())):
         raise ValueError(f'{typed!r} is not a time of day like "08:00" or "21:30"')
     return time(int(match[1]) % 24, int(match[2]))

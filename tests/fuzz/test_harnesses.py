@@ -90,6 +90,7 @@ ALTERATIONS = {
     "deep lists in a plan": ("files", '["pain"]', DEEP, False),
     "endless number in a plan": ("files", "at_random=3", f"at_random={LONG}", False),
     "endless number in a study's plan": ("updates", '"plan":""', f'"plan":"a={LONG}"', False),
+    "waking for seconds": ("files", "21:00:00", "08:00:10", False),
     "card with a rate of NaN": ("updates", '"rate_hz":50.0', '"rate_hz":NaN', False),
     "erasure with a malformed id": ("control", "d" * 16, "NaN", False),
     "number for an axis": ("c3d", '"+Z"', "1", True),
