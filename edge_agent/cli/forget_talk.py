@@ -22,6 +22,10 @@ from edge_agent.store.zones import home_zone, zone_named
 from firmware_bridge.errors import LissomError
 
 FIRST_DAY, LAST_DAY = date(1970, 1, 1), date(2199, 12, 30)
+NOT_ERASED = (
+    "It could not be erased yet, though none of it is sent any more. "
+    "Run `lissom doctor` to see why, then `lissom forget` with no dates."
+)
 NOT_WIPED = (
     "Old copies are still in the database's files, because another program is reading them or the "
     "disk is full. Close it or free some space, then run `lissom forget` with no dates."
@@ -65,7 +69,9 @@ def erase(home: Path, request: Request, *, ask: bool, wait_s: float) -> None:
     tombstone = request.tombstone(home)  # afresh: monitoring went on while the question stood
     personal = personal_cards(home)
     _carry_out(home, tombstone)
-    wiped = _stored(home, tombstone).stage == "wiped"
+    if (stage := _stored(home, tombstone).stage) == "recorded":
+        raise LissomError(NOT_ERASED)
+    wiped = stage == "wiped"
     click.echo("Erased here." if wiped else "Erased here, but not yet wiped.")
     for task, _ in sorted(personal - personal_cards(home)):
         _report_model(home, task)
@@ -82,11 +88,13 @@ def list_erasures(home: Path) -> None:
     erasures = read_erasures(home)
     for tombstone, stage, confirmed in erasures:
         when = f"{datetime.fromtimestamp(tombstone.made_s):%Y-%m-%d %H:%M}"
-        here = "erased here" if stage == "wiped" else "not yet wiped here"
+        here = {"wiped": "erased", "recorded": "not yet erased"}.get(stage, "not yet wiped")
         there = "confirmed" if confirmed else "not confirmed"
-        click.echo(f"{when}  {_label(tombstone)}: {here}, {there} by the other side")
+        click.echo(f"{when}  {_label(tombstone)}: {here} here, {there} by the other side")
     if not erasures:
         click.echo("Nothing has been erased. To erase, give --all, or --from and --to.")
+    if any(stored.stage == "recorded" for stored in erasures):
+        raise LissomError(NOT_ERASED)
     if any(stored.stage != "wiped" for stored in erasures):
         raise LissomError(NOT_WIPED)
 

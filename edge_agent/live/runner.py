@@ -111,6 +111,8 @@ class LiveAgent:
     async def run_until(self, stop: asyncio.Event) -> None:
         tick_due_s = chores_due_s = time.monotonic()
         while not stop.is_set() or self._household.store.is_erasing:
+            if stop.is_set():  # a kill would lose all that came since the erasure began
+                systemd.notify("EXTEND_TIMEOUT_USEC=20000000")
             self._cannot_wait.clear()
             self._take_in()
             self._acknowledge_erasures()

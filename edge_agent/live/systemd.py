@@ -5,8 +5,10 @@ import socket
 from contextlib import suppress
 from typing import Literal
 
+State = Literal["READY=1", "WATCHDOG=1", "STOPPING=1", "EXTEND_TIMEOUT_USEC=20000000"]
 
-def notify(state: Literal["READY=1", "WATCHDOG=1", "STOPPING=1"]) -> None:
+
+def notify(state: State) -> None:
     if path := os.environ.get("NOTIFY_SOCKET"):
         with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender, suppress(OSError):
             abstract = path.startswith("@")

@@ -9,10 +9,16 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from edge_agent.store import database
-from edge_agent.store.erasing import empty_log, finish_erasures, has_unfinished_erasures
+from edge_agent.store.erasing import (
+    empty_log,
+    finish_erasures,
+    has_unfinished_erasures,
+    remove_what_was_made,
+)
 from edge_agent.store.errors import DamagedError, StoreError
 from edge_agent.store.folder import DATABASE, claim
 from edge_agent.store.integrity import BackgroundCheck, check_pages
+from edge_agent.store.tombstones import not_carried_out
 
 # A database of this size is read in a second even from a memory card.
 CHECKED_FIRST_BYTES = 16 * 2**20
@@ -45,6 +51,7 @@ class WriteAccess:
         self._check: BackgroundCheck | None = None
         self._erasing: threading.Thread | None = None
         self._wiped = True
+        self._just_erased = False
 
     @property
     def is_locked(self) -> bool:
@@ -53,6 +60,10 @@ class WriteAccess:
     @property
     def is_connected(self) -> bool:
         return self._db is not None
+
+    @property
+    def began_erasing(self) -> bool:
+        return self._erasing is not None
 
     @property
     def is_erasing(self) -> bool:
@@ -79,6 +90,10 @@ class WriteAccess:
             on_failure.pop_all()
         self._lock = lock
         if has_to_erase and self._in_background:
+            # At once, as a new monitor is about to load the models.
+            with suppress(OSError, StoreError), database.snapshot(self._home) as db:
+                for tombstone in not_carried_out(db):
+                    remove_what_was_made(db, self._home, tombstone)
             self._erasing = threading.Thread(target=self._erase, name="erasing")
             self._erasing.start()
 
@@ -86,14 +101,8 @@ class WriteAccess:
         """It waits until every erasure has been taken as far as it can go."""
         self.lock()
         self.wait_for_erasure()
-        if self._check and self._check.is_whole is False:
-            raise DamagedError(self._home)
-        db = self._db or self._connect()
-        if self._check and self._check.is_whole:
-            self._check.close()
-            self._check, self.needs_check = None, False
-            db.execute(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}")
-        return db
+        self._heed_check()
+        return self._db or self._connect()
 
     def wait_for_erasure(self) -> None:
         if self._erasing:
@@ -117,13 +126,25 @@ class WriteAccess:
                 held.close()
         self._check = self._lock = None
 
+    def _heed_check(self) -> None:
+        if not self._check or self._check.is_whole is None:
+            return
+        if not self._check.is_whole:
+            raise DamagedError(self._home)
+        self._check.close()
+        self._check, self.needs_check = None, False
+        if self._db:
+            self._db.execute(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}")
+
     def _connect(self) -> Database:
         if not database.exists(self._home):
             self._create()
             self.needs_check = False
         db = self._db = database.open_for_writing(self._home)
         db.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
-        self._wiped = finish_erasures(db, self._home)
+        if not self._just_erased:  # with no room to rewrite it, a second try only delays the data
+            self._wiped = finish_erasures(db, self._home)
+        self._just_erased = False
         if self.needs_check:
             db.execute("PRAGMA wal_autocheckpoint = 0")  # only the log grows until it has passed
             self._check = self._check or BackgroundCheck(self._home)
@@ -131,8 +152,10 @@ class WriteAccess:
 
     def _erase(self) -> None:
         # Connecting tries whatever is left again, and reports the trouble.
-        with (
-            suppress(OSError, sqlite3.Error, StoreError),
-            database.open_for_writing(self._home, database.PATIENT_MS) as db,
-        ):
-            finish_erasures(db, self._home)
+        with suppress(OSError, sqlite3.Error, StoreError):
+            if self.needs_check:  # erasing rewrites the file
+                self._check = BackgroundCheck(self._home)
+                self._check.wait()
+                self._heed_check()
+            with database.open_for_writing(self._home, database.PATIENT_MS) as db:
+                self._wiped, self._just_erased = finish_erasures(db, self._home), True

@@ -61,6 +61,15 @@ def open_for_writing(home: Path, busy_timeout_ms: int = BUSY_TIMEOUT_MS) -> Data
 
 
 @contextmanager
+def adding_to_log(home: Path, busy_timeout_ms: int = BUSY_TIMEOUT_MS) -> Iterator[Database]:
+    """For writing to a database that may be damaged. Its own file is left as it is."""
+    # While a reader is there, a writer that closes does not move the log into the file.
+    with snapshot(home), open_for_writing(home, busy_timeout_ms) as db:
+        db.execute("PRAGMA wal_autocheckpoint = 0")
+        yield db
+
+
+@contextmanager
 def transaction(db: Database) -> Iterator[None]:
     """Takes the write lock first, so that what is read inside still holds at the commit."""
     db.conn.execute("BEGIN IMMEDIATE")

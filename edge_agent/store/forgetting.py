@@ -7,16 +7,13 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sqlite_utils import Database
-
 from edge_agent.store import database
-from edge_agent.store.erasing import finish_erasures, remove_what_was_made, spans
+from edge_agent.store.erasing import finish_erasures, spans
 from edge_agent.store.errors import explained
 from edge_agent.store.exchange import Tombstone
 from edge_agent.store.folder import claim
 from edge_agent.store.tombstones import (
     StoredTombstone,
-    not_carried_out,
     record_tombstone,
     stored_tombstones,
 )
@@ -91,28 +88,26 @@ def forget(home: Path, tombstone: Tombstone) -> bool:
         ValueError: The tombstone is malformed.
         StoreError: The home is in use or cannot be written to.
     """
-    with _recorded(home, tombstone) as db:
+    with _claimed(home, tombstone), database.open_for_writing(home, database.PATIENT_MS) as db:
+        record_tombstone(db, tombstone)
         return finish_erasures(db, home)
 
 
 def begin_forgetting(home: Path, tombstone: Tombstone) -> None:
-    """The quick part of `forget`, which leaves the database's rows to the next `Store`."""
-    with _recorded(home, tombstone) as db:
-        for each in not_carried_out(db):
-            remove_what_was_made(db, home, each)
+    """The quick part of `forget`, which leaves the rest to the next `Store`."""
+    with _claimed(home, tombstone), database.adding_to_log(home, database.PATIENT_MS) as db:
+        record_tombstone(db, tombstone)
 
 
 @contextmanager
-def _recorded(home: Path, tombstone: Tombstone) -> Iterator[Database]:
+def _claimed(home: Path, tombstone: Tombstone) -> Iterator[None]:
     check_tombstone(tombstone)
     with database.snapshot(home) as db:
         collected = "collected" in database.roles(db)
     with explained(home), ExitStack() as stack:
         if not collected:
             stack.enter_context(closing(claim(home)))
-        db = stack.enter_context(database.open_for_writing(home, database.PATIENT_MS))
-        record_tombstone(db, tombstone)
-        yield db
+        yield
 
 
 def read_erasures(home: Path) -> list[StoredTombstone]:
@@ -132,7 +127,10 @@ def read_tombstones(home: Path) -> list[tuple[Tombstone, bool]]:
 
 def confirm_tombstones(home: Path, ids: Collection[str]) -> None:
     """Notes that the other side has these. It works beside a writer, and ignores unknown ids."""
-    news = [(t.id,) for t, confirmed in read_tombstones(home) if t.id in ids and not confirmed]
-    if news:
-        with explained(home), database.open_for_writing(home, database.PATIENT_MS) as db:
+    erasures = read_erasures(home)
+    if news := [(t.id,) for t, _, confirmed in erasures if t.id in ids and not confirmed]:
+        # An erasure holds the database for long, and the caller's thread also sends falls.
+        under_way = any(stored.stage != "wiped" for stored in erasures)
+        patience_ms = database.BUSY_TIMEOUT_MS if under_way else database.PATIENT_MS
+        with explained(home), database.open_for_writing(home, patience_ms) as db:
             db.conn.executemany("UPDATE tombstones SET confirmed = 1 WHERE id = ?", news)

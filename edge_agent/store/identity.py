@@ -25,7 +25,7 @@ def adopt_home_id(home: Path, home_id: str) -> None:
             database.create(home, home_id, simulated=False, role="paired")
             return
         remove_personal_models(home, lambda personal: personal.home_id != home_id)
-        with database.open_for_writing(home) as db, database.transaction(db):
+        with database.adding_to_log(home) as db, database.transaction(db):
             db.execute("UPDATE home SET id = ?", (home_id,))
             db.execute("INSERT OR IGNORE INTO roles VALUES ('paired')")
 

@@ -30,6 +30,9 @@ class BackgroundCheck:
         self._thread = threading.Thread(target=self._run, args=(db, home), name="check")
         self._thread.start()
 
+    def wait(self) -> None:
+        self._thread.join()
+
     def close(self) -> None:
         while self._thread.is_alive():
             self._interrupt()  # which does nothing if the statement has yet to begin

@@ -169,7 +169,7 @@ class Store:
         try:
             with explained(self.home):
                 self._access.lock()
-            if not self.is_erasing and (failure := self._try_to_write()):
+            if not self._access.began_erasing and (failure := self._try_to_write()):
                 raise failure
         except DiskError:
             # The first commit will meet the same trouble and report it. The state is needed now.

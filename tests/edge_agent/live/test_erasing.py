@@ -1,13 +1,19 @@
+import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
 
 from edge_agent.cli import forget_talk
+from edge_agent.live import systemd
 from edge_agent.live.attach import in_background
 from edge_agent.live.control import ask_status
 from edge_agent.live.runner import LiveAgent
 from edge_agent.settings import SensorSettings, save_sensors
 from edge_agent.store import erasing
-from edge_agent.store.forgetting import read_erasures
+from edge_agent.store.forgetting import begin_forgetting, new_tombstone, read_erasures
+from firmware_bridge.errors import LissomError
 from tests.companion_app.link.users import FallingPhone
 from tests.edge_agent.store.sides import T0, files_holding, live, note
 from tests.helpers import events_in, wait_for
@@ -36,3 +42,26 @@ def test_a_fall_is_noticed_while_the_database_is_being_rewritten(tmp_path, monke
         assert read_erasures(tmp_path)[0].stage == "wiped"
         wait_for(lambda: events_in(tmp_path, "fall"))
     assert files_holding(tmp_path, b"private") == []
+
+
+def test_systemd_is_asked_to_wait_for_an_erasure_and_for_what_came_meanwhile(tmp_path, monkeypatch):
+    live(tmp_path, [note(T0, "private")])
+    begin_forgetting(tmp_path, new_tombstone(tmp_path))
+    go_on, compact = threading.Event(), erasing._compact
+    monkeypatch.setattr(erasing, "_compact", lambda db: go_on.wait(20) and compact(db))
+    monkeypatch.setattr(systemd, "notify", lambda state: "EXTEND" in state and go_on.set())
+    with in_background(LiveAgent(tmp_path, needs_sensors=False)):
+        pass
+    assert go_on.is_set()
+    assert read_erasures(tmp_path)[0].stage == "wiped"
+    assert events_in(tmp_path, "started")
+
+
+def test_an_erasure_whose_rows_are_still_there_is_not_called_erased(tmp_path, capsys):
+    live(tmp_path, [note(T0, "private")])
+    with closing(sqlite3.connect(tmp_path / "lissom.db", isolation_level=None)) as db:
+        db.execute("CREATE TRIGGER no BEFORE DELETE ON events BEGIN SELECT raise(FAIL, ''); END")
+    agent = LiveAgent(tmp_path, needs_sensors=False)
+    with in_background(agent), pytest.raises(LissomError, match="could not be erased yet"):
+        forget_talk.erase(tmp_path, forget_talk.EVERYTHING, ask=False, wait_s=0)
+    assert "Erased" not in capsys.readouterr().out

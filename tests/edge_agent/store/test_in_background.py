@@ -7,8 +7,15 @@ from contextlib import closing
 import pytest
 
 from edge_agent.messages.events import Activity, Fall, FallCheck
-from edge_agent.store import Store, StoreError, access, erasing, integrity
-from edge_agent.store.forgetting import begin_forgetting, new_tombstone, read_erasures
+from edge_agent.store import Store, StoreError, access, database, erasing, integrity
+from edge_agent.store.forgetting import (
+    begin_forgetting,
+    confirm_tombstones,
+    new_tombstone,
+    read_erasures,
+)
+from edge_agent.store.identity import adopt_home_id, read_roles
+from edge_agent.store.tombstones import record_tombstone
 from edge_agent.sync.carers.past import read_past
 from tests.edge_agent.store.sides import DAY, T0, files_holding, live, note, notes
 from tests.helpers import wait_for
@@ -116,3 +123,77 @@ def test_an_erasure_that_fails_behind_is_reported_and_tried_again(home, clock):
             [resumed] = store.commit({})
     assert (stopped.recording, resumed.recording) == (False, True)
     assert notes(home) == ["kept"]
+
+
+def leave_a_log(home, monkeypatch):
+    """As a stop in the middle of the check does, and long enough for a checkpoint."""
+    with monkeypatch.context() as patch:
+        go_on = held_up(patch, integrity, "check_pages")
+        with Store(home, origin="live", in_background=True) as store:
+            store.add([note(T0, "x" * 5_000_000)])
+            store.commit({})
+            go_on.set()
+
+
+def test_an_erasure_leaves_a_large_damaged_home_as_it_was(home, large, monkeypatch):
+    scribble(large)
+    damaged = large.read_bytes()
+    leave_a_log(home, monkeypatch)
+    begin_forgetting(home, new_tombstone(home, T0, T0 + 5))
+    with Store(home, origin="live", in_background=True) as store:
+        [stopped] = wait_for(lambda: store.commit({"part": 1}))
+    assert "damaged" in stopped.reason
+    assert large.read_bytes() == damaged
+    assert read_erasures(home)[0].stage == "recorded"
+
+
+def test_pairing_leaves_a_large_damaged_home_as_it_was(home, large, monkeypatch):
+    scribble(large)
+    damaged = large.read_bytes()
+    leave_a_log(home, monkeypatch)
+    adopt_home_id(home, "0123456789abcdef")
+    assert read_roles(home) == {"paired"}
+    assert large.read_bytes() == damaged
+
+
+def test_a_large_whole_home_is_checked_and_then_wiped(home, large):
+    begin_forgetting(home, new_tombstone(home))
+    with Store(home, origin="live", in_background=True) as store:
+        store.add([note(T0, "meanwhile")])
+    assert (store.needs_check, read_erasures(home)[0].stage) == (False, "wiped")
+    assert (notes(home), files_holding(home, b"old old")) == (["meanwhile"], [])
+
+
+def test_what_erased_days_made_has_gone_before_a_monitor_can_load_it(home, monkeypatch):
+    live(home, [note(T0)])
+    (home / "report.html").touch()
+    with database.open_for_writing(home) as db:  # as a kill leaves it
+        record_tombstone(db, new_tombstone(home))
+    go_on = held_up(monkeypatch, access, "finish_erasures")
+    with Store(home, origin="live", in_background=True):
+        left = (home / "report.html").exists()
+        go_on.set()
+    assert not left
+
+
+def test_with_no_room_to_rewrite_it_recording_goes_on_without_a_second_try(home, monkeypatch):
+    live(home, [note(T0, "private")])
+    begin_forgetting(home, new_tombstone(home))
+    tries = []
+    monkeypatch.setattr(erasing, "_compact", lambda db: bool(tries.append(db)))
+    with Store(home, origin="live", in_background=True) as store:
+        store.add([note(T0, "new")])
+    assert (len(tries), notes(home), read_erasures(home)[0].stage) == (1, ["new"], "deleted")
+
+
+def test_noting_a_confirmation_does_not_keep_the_sender_waiting_on_an_erasure(home, monkeypatch):
+    live(home, [note(T0)])
+    begin_forgetting(home, tombstone := new_tombstone(home))
+    monkeypatch.setattr(database, "PATIENT_MS", 30_000)
+    with closing(sqlite3.connect(home / "lissom.db", check_same_thread=False)) as eraser:
+        eraser.execute("BEGIN IMMEDIATE")
+        done = threading.Timer(20, eraser.rollback)
+        done.start()
+        with pytest.raises(StoreError, match="Another program"):
+            confirm_tombstones(home, [tombstone.id])
+        done.cancel()
