@@ -52,8 +52,10 @@ def test_a_day_without_a_prompt_fails_its_check():
 
 def test_a_day_with_no_load_or_two_fails_its_check():
     def holds(*days, worn_hours=1):
-        loads = [DailyLoad(0, 1, f"2026-03-0{day}", 9, 1, None, False, False, 40) for day in days]
+        loads = [
+            DailyLoad(0, 1, f"2026-03-0{day}", 3600, 1, None, False, False, 40) for day in days
+        ]
         return load_check(loads, 2, worn_hours)[0]
 
     assert [holds(2, 3), holds(2), holds(2, 2, 3), holds(2, 2)] == [True, False, False, False]
-    assert not holds(2, 3, worn_hours=0.001)
+    assert not holds(2, 3, worn_hours=0.5)

@@ -8,6 +8,7 @@ from benchmarks.endurance.steps import FIRST_MORNING_S
 from edge_agent.store import read_events
 from tests.edge_agent.sync.delivery.ends import rows
 
+SLACK_HOURS = 0.1  # the time worn is rounded to whole scenes
 MOST_GROWTH_MB = 3
 MOST_OTHER_ALLOCATIONS = 4000
 # A connection, a reader or the sound device may or may not be open at the moment of counting.
@@ -53,7 +54,7 @@ def load_check(loads, days, worn_hours):
     dates = [(first + timedelta(day)).isoformat() for day in range(days)]
     hours = [load.monitored_s / 3600 for load in loads] or [0]
     return (
-        [load.date for load in loads] == dates and max(hours) <= worn_hours,
+        [load.date for load in loads] == dates and max(hours) <= worn_hours + SLACK_HOURS,
         f"{len(loads)} daily loads in {days} days, of {min(hours):.1f} to {max(hours):.1f} hours",
     )
 
