@@ -73,6 +73,8 @@ def exercise_and_check_in(window, home):
     window.look(PANEL if window.evaluate("shell.width < shell.height") else PHONE)
     window.see("That was 1 of 1", within_s=120)  # holding still sets each anchor
     window.tap("Done")
+    # A calibration that began late has taken a held bend for standing, which puts the prompt off.
+    window.see("Time for a check-in", within_s=180)
     window.go("Time for a check-in", "How is your pain right now?")
     window.go("9", "How worried")
     window.look(dark=True)
