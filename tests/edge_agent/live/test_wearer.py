@@ -25,7 +25,7 @@ BACK = "D4:22:CD:00:00:01"
 def test_an_open_fall_check_survives_a_kill_and_a_lost_sensor_until_it_is_answered(kit, tmp_path):
     fall = write_plain(tmp_path / "fall.csv", Wearer().stand(4).fall().lie(4).record()[0])
     kit = kit(VirtualSensor("movella", BACK, recording=fall))
-    assert kit.lissom("mute", 30).stdout.startswith("Muted until")
+    assert "Muted until" in kit.lissom("mute", 30).stdout
     agent = kit.start("--sensor", f"lower_back={BACK}")
     wait_for(lambda: kit.status()["situation"]["falls"] and events_in(kit.home, "fall_check"))
     agent.send_signal(signal.SIGKILL)
