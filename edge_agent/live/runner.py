@@ -129,6 +129,7 @@ class LiveAgent:
             with suppress(TimeoutError):
                 async with asyncio.timeout(tick_due_s - time.monotonic()):
                     await self._cannot_wait.wait()
+        self._acknowledge_erasures()  # while the socket is still open
 
     def obey(self, command: Command) -> None:
         """Call it on the event loop. The command is obeyed at the loop's next turn."""
@@ -257,7 +258,6 @@ class LiveAgent:
         try:
             last_words = await self.intake.close()
             self._take_in()
-            self._acknowledge_erasures()
             self._record(last_words)
         finally:
             self._publish(self._household.agent.finish(self.intake.now_s()))

@@ -65,3 +65,19 @@ def test_an_erasure_whose_rows_are_still_there_is_not_called_erased(tmp_path, ca
     with in_background(agent), pytest.raises(LissomError, match="could not be erased yet"):
         forget_talk.erase(tmp_path, forget_talk.EVERYTHING, ask=False, wait_s=0)
     assert "Erased" not in capsys.readouterr().out
+
+
+def test_an_erasure_that_holds_up_a_stop_is_still_acknowledged(tmp_path, monkeypatch):
+    live(tmp_path, [note(T0, "private")])
+    begun, stopping, compact = threading.Event(), threading.Event(), erasing._compact
+    monkeypatch.setattr(
+        erasing, "_compact", lambda db: begun.set() or (stopping.wait(60) and compact(db))
+    )
+    monkeypatch.setattr(systemd, "notify", lambda state: "EXTEND" in state and stopping.set())
+    with ThreadPoolExecutor() as pool, in_background(LiveAgent(tmp_path, needs_sensors=False)):
+        command = pool.submit(
+            forget_talk.erase, tmp_path, forget_talk.EVERYTHING, ask=False, wait_s=0
+        )
+        wait_for(begun.is_set)
+    command.result()
+    assert files_holding(tmp_path, b"private") == []
