@@ -50,16 +50,15 @@ class ActivityDetector:
 
     def use(self, model: Model, windows: Windows) -> list[Found]:
         """Carry on with this model. The spell so far is reported as the last one's work."""
+        found = self._score_until(self._windows.steps_ready(self._stretch))
         spells = [self._activity(spell) for spell in self._postures.cut()]
         known_s = self._known_s(self._step)
         self._model, self._windows = model, windows
-        return [(known_s, spell) for spell in spells]
+        return found + [(known_s, spell) for spell in spells]
 
     def advance(self) -> list[Found]:
         found = self._moment.stirrings()
-        if (last := self._windows.steps_ready(self._stretch, BATCH_SAMPLES)) > self._step:
-            found += self._score(self._step, last)
-            self._step = last
+        found += self._score_until(self._windows.steps_ready(self._stretch, BATCH_SAMPLES))
         if self._stretch.closed:
             found += self._from_bursts(self._bursts.close(self._step))
             found += [(self._known_s(self._step), event) for event in self.unreported()]
@@ -69,7 +68,10 @@ class ActivityDetector:
         """The spells still in doubt and any walk still going on, as they now seem."""
         return [*map(self._activity, self._postures.unreported()), *self._movements.unreported()]
 
-    def _score(self, first: int, last: int) -> list[Found]:
+    def _score_until(self, last: int) -> list[Found]:
+        if last <= (first := self._step):
+            return []
+        self._step = last
         logits = self._windows.logits(self._model, self._stretch, first, last)
         log_postures = log_softmax(logits[: len(POSTURES)])
         postures, phases = np.exp(log_postures), np.exp(log_softmax(logits[len(POSTURES) :]))
