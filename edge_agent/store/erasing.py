@@ -62,6 +62,7 @@ def finish_erasures(db: Database, home: Path) -> bool:
         with transaction(db):
             _delete(db, tombstone)
             _advance(db, [tombstone], "recorded", "deleted")
+        remove_what_was_made(db, home, tombstone)  # a page made meanwhile saw the rows
     compacted = _compact(db)
     return empty_log(db) and compacted
 

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from edge_agent.messages.events import Activity
-from edge_agent.store import Store, StoreError, database, read_events, read_signal
+from edge_agent.store import Store, StoreError, database, erasing, read_events, read_signal
 from edge_agent.store.collected import CollectedHome
 from edge_agent.store.exchange import Stream
 from edge_agent.store.forgetting import (
@@ -77,6 +77,16 @@ def check_wiped(home, markers):
 def test_no_byte_is_left(home, markers):
     for name in ("report.html", "sound.wav"):
         (home / name).write_text(MARKER)
+    erase(home, *FIRST_DAY)
+    check_wiped(home, markers)
+
+
+def test_a_page_made_while_the_rows_were_going_goes_too(home, markers, monkeypatch):
+    def delete_beside_a_report(*arguments, delete=erasing._delete):
+        (home / "report.html").write_text(MARKER)
+        delete(*arguments)
+
+    monkeypatch.setattr(erasing, "_delete", delete_beside_a_report)
     erase(home, *FIRST_DAY)
     check_wiped(home, markers)
 
