@@ -53,7 +53,7 @@ def soak(stack, rounds):
         return streaming == len(SENSORS) and status["sync"]["connected"] and status
 
     began_s = time.monotonic()
-    print("round minutes memory_mb peak_mb open_files threads reconnections")
+    print("round minutes memory_mb private_mb open_files threads reconnections")
     for number in range(1, rounds + 1):
         pulse.plug("buds", "headset")
         wait_for(mended, MENDED_WITHIN_S)
@@ -69,7 +69,7 @@ def soak(stack, rounds):
         status, usage = wait_for(mended, MENDED_WITHIN_S), Usage.of(agent.pid)
         print(
             f"{number:5} {(time.monotonic() - began_s) / 60:7.1f} {usage.memory_mb:9.2f}",
-            f"{usage.peak_mb:7.2f} {usage.open_files:10} {usage.threads:7}",
+            f"{usage.private_mb:10.2f} {usage.open_files:10} {usage.threads:7}",
             f"{sum(sensor['reconnections'] for sensor in status['sensors']):13}",
             flush=True,
         )
