@@ -28,10 +28,15 @@ class Earpiece:
 
     @property
     def is_in_use(self) -> bool:
-        """Whether there is sound, or something that sound follows, or a button was just pressed."""
+        """Whether there is a fall, an exercise, a sound other than music, or a recent press."""
         now = self._situation
         pressing = time.monotonic() < self._pressed_s + PRESSING_LASTS_S
-        return bool(now.falls or now.exercise or now.music or pressing or self._outputs.sounding)
+        sounding = self._outputs.sounding and not now.music
+        return bool(now.falls or now.exercise or pressing or sounding)
+
+    @property
+    def plays_music(self) -> bool:
+        return self._situation.music
 
     @asynccontextmanager
     async def listening(self) -> AsyncIterator[None]:

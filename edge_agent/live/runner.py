@@ -43,6 +43,7 @@ if TYPE_CHECKING:
 STEP_S = 0.1
 # A step costs much the same whatever it holds. Each of these ends in a commit.
 RESTING_STEP_S = 0.5
+MUSIC_STEP_S = 0.2  # as often as it has anything new to follow
 CHORES_EVERY_S = 1.0
 SAVED_WITHIN_S = 2.0
 
@@ -125,7 +126,7 @@ class LiveAgent:
                 await self._do_chores()
                 for token in tokens:
                     self._publish(self._household.agent.save(token))
-            tick_due_s = min(tick_due_s, now_s + (RESTING_STEP_S if self._may_rest else STEP_S))
+            tick_due_s = min(tick_due_s, now_s + self._step_s)
             with suppress(TimeoutError):
                 async with asyncio.timeout(tick_due_s - time.monotonic()):
                     await self._cannot_wait.wait()
@@ -146,15 +147,17 @@ class LiveAgent:
         return status | (self._outside.status if self._outside else {"sync": None, "updates": {}})
 
     @property
-    def _may_rest(self) -> bool:
-        """Whether nothing could be a fall, and nobody is listening, looking or waiting."""
-        return not (
+    def _step_s(self) -> float:
+        """Short while the wearer may be falling, or anybody is listening, looking or waiting."""
+        if (
             self.intake.is_urgent
             or self._earpiece.is_in_use
             or self._control.has_watchers
             or self._household.agent.owes_acknowledgement
             or (self._outside and self._outside.wants_frames)
-        )
+        ):
+            return STEP_S
+        return MUSIC_STEP_S if self._earpiece.plays_music else RESTING_STEP_S
 
     def _open_desk(self) -> None:
         reception = Reception(
