@@ -1,6 +1,6 @@
 """Latency and dropouts of the live agent, through a PulseAudio null sink.
 
-python benchmarks/sound.py [--changes 1000] [--minutes 10] [--make movella]
+python -m benchmarks.sound [--changes 1000] [--minutes 10] [--make movella]
 """
 
 import argparse
