@@ -1,4 +1,4 @@
-"""Table 1's features against scikit-digital-health and TSFEL: `python benchmarks/features.py`.
+"""Table 1's features against scikit-digital-health and TSFEL: `python -m benchmarks.features`.
 
 Each is asked for those of the same measures that it has, on 6 channels of 150 samples. Ours has
 more than either. Times are the best of several, in CPU microseconds for each window.

@@ -1,6 +1,6 @@
 """How often `lissom-lab personalise` takes a pain model, for made-up wearers of each sort.
 
-    python benchmarks/personalise.py [SEEDS]
+    python -m benchmarks.personalise [SEEDS]
 
 This shows how the rule behaves, and nothing about real pain.
 """

@@ -3,36 +3,16 @@
 The commands are timed as whole processes, with the database in the page cache.
 """
 
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 
+from benchmarks.scale_timing import command
 from edge_agent.demo.history import PLAN, Course, write_history
 from edge_agent.report.change import SPEED, Change, Era, reference_of
 
 ROUNDS, WEARERS = 5, 10_000
-
-
-def measure(*arguments, rounds=ROUNDS):
-    runs = []
-    for _ in range(rounds):
-        began_s = time.perf_counter()
-        command = [Path(sys.executable).parent / "lissom", *arguments]
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0
-        runs.append((time.perf_counter() - began_s, usage.ru_utime + usage.ru_stime))
-    wall_s, cpu_s = zip(*runs, strict=True)
-    return (
-        f"{median(wall_s):.2f} s ({min(wall_s):.2f} to {max(wall_s):.2f}), "
-        f"{median(cpu_s):.2f} s of processor, {usage.ru_maxrss / 1024:.0f} MiB"
-    )
 
 
 def false_changes(carry_over):
@@ -51,10 +31,10 @@ def main():
             count = write_history(home, 183, course=Course(spell_s=spell_s, days_off=0))
             (home / "plan.toml").write_text(PLAN)
             print(f"Six {name} months, {count:,} events")
-            print("  report:", measure("report", "--home", home))
+            print("  report:", command("report", "--home", home, rounds=ROUNDS))
             print(f"  page: {(home / 'report.html').stat().st_size / 1000:.0f} kB")
             export = ("export", "--format", "csv", "--home", home, "--output", home / "tables")
-            print("  csv:", measure(*export, rounds=1))
+            print("  csv:", command(*export))
     for carry_over in (0, 0.5, 0.8):
         share = false_changes(carry_over)
         print(f"False changes, with a correlation of {carry_over} between days: {share:.1%}")

@@ -1,4 +1,4 @@
-"""The processor time of commands, for `benchmarks.scale`."""
+"""The processor time of commands, and their peak memory."""
 
 import os
 import subprocess
