@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.processes import processor_s
 from tests.companion_app.window import PANEL, PHONE, open_app, private_environment, x_server
 
 STARTS = 5
@@ -36,10 +37,7 @@ def start(*arguments):
                     if app.poll() is not None or time.perf_counter() - began_s > PATIENCE_S:
                         sys.exit("The app drew nothing.")
                     time.sleep(0.01)
-                ticks = Path(f"/proc/{app.pid}/stat").read_text().split()[13:15]
-                return time.perf_counter() - began_s, sum(map(int, ticks)) / os.sysconf(
-                    "SC_CLK_TCK"
-                )
+                return time.perf_counter() - began_s, processor_s(app.pid)
             finally:
                 app.terminate()
 

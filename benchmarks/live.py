@@ -7,7 +7,6 @@ import argparse
 import json
 import os
 import subprocess
-import sys
 import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -16,7 +15,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from benchmarks.endurance.usage import Usage
 from benchmarks.link import FULL_KIT
+from benchmarks.processes import BIN, processor_s, running
 from edge_agent.home_folder import SIMULATED_HOME
 from edge_agent.live.control import ask_status
 from edge_agent.settings import settings_path
@@ -29,19 +30,10 @@ from tests.sound_server import PulseAudio, no_sound_system
 from training.datasets import hapt
 from training.datasets.library import unpacked
 
-LISSOM = Path(sys.executable).parent / "lissom"
+LISSOM = BIN / "lissom"
 ROUNDS = 3
 SETTLING_S = 5
 FILLING_S = 60  # the full kit grows for its first two minutes
-
-
-@contextmanager
-def running(*arguments, **options):
-    with subprocess.Popen([LISSOM, *arguments], text=True, **options) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
 
 
 class Home:
@@ -60,10 +52,11 @@ class Home:
         settings_path(home).write_text("[sound]\nquiet_hours = []\n")
         self._environment = os.environ | radio.environment | {SIMULATED_HOME: str(home)}
 
-    def run(self, *arguments, stdout=subprocess.DEVNULL):
+    @contextmanager
+    def run(self, *arguments, **options):
         sensors = [f"--sensor={sensor.placement}={sensor.address}" for sensor in self._sensors]
-        streams = {"stdout": stdout, "stderr": subprocess.DEVNULL}
-        return running("run", *sensors, *arguments, env=self._environment, **streams)
+        with running("run", *sensors, *arguments, env=self._environment, **options) as (agent, _):
+            yield agent
 
     def ask(self, *arguments):
         subprocess.run([LISSOM, *arguments], env=self._environment, capture_output=True, check=True)
@@ -78,19 +71,13 @@ class Home:
     def measure(self, title, agent, seconds):
         wait_for(self.is_streaming)
         time.sleep(SETTLING_S)
-        began_s, used_s = time.monotonic(), used_by_s(agent)
+        began_s, used_s = time.monotonic(), processor_s(agent.pid)
         time.sleep(seconds)
-        share = (used_by_s(agent) - used_s) / (time.monotonic() - began_s)
-        peak_kib = Path(f"/proc/{agent.pid}/status").read_text().split("VmHWM:")[1].split()[0]
+        share = (processor_s(agent.pid) - used_s) / (time.monotonic() - began_s)
+        peak_mb = Usage.of(agent.pid).peak_mb
         assert self.is_streaming()
         assert self.status()["monitoring"]
-        print(f"{title}: {share:.2%} of a core, at most {int(peak_kib) * 1024 / 1e6:.0f} MB")
-
-
-def used_by_s(process):
-    """User and system time of all its threads."""
-    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        print(f"{title}: {share:.2%} of a core, at most {peak_mb:.0f} MB")
 
 
 def one(options):
@@ -118,8 +105,8 @@ def full(options):
     with ExitStack() as stack:
         home = Home(stack, FULL_KIT)
         url = stack.enter_context(open_broker(home.folder / "broker")).url
-        collected, quiet = home.folder / "collected", {"stdout": subprocess.DEVNULL}
-        stack.enter_context(running("collect", "--broker", url, "--into", collected, **quiet))
+        collected = home.folder / "collected"
+        stack.enter_context(running("collect", "--broker", url, "--into", collected, stderr=None))
         agent = stack.enter_context(home.run("--broker", url))
         time.sleep(FILLING_S)
         home.measure("six IMUs, heart rate, sEMG, cues and sync", agent, options.seconds)
@@ -141,7 +128,7 @@ def first_events_s():
         for line in agent.stdout:
             now_s, event = time.time(), json.loads(line)
             if event["kind"] == "monitoring" and event["active"] and not starting_s:
-                starting_s = now_s - began_s, used_by_s(agent)
+                starting_s = now_s - began_s, processor_s(agent.pid)
             elif "raised" in event:
                 return *starting_s, now_s - event["raised"]
     raise AssertionError("the fall was missed")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.scale_timing import command
+from benchmarks.processes import command
 from edge_agent.demo.history import PLAN, Course, write_history
 from edge_agent.report.change import SPEED, Change, Era, reference_of
 

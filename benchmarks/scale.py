@@ -20,8 +20,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks import scale_inputs, scale_study
+from benchmarks.processes import command, running, spent_s
 from benchmarks.scale_inputs import kept
-from benchmarks.scale_timing import command, running, spent_s
 from edge_agent.desk import requests, wire
 from edge_agent.home_folder import SIMULATED_HOME
 from edge_agent.live.control import ask_status, connect

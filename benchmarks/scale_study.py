@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.scale_timing import command, running, share_of_a_core, spent_s
+from benchmarks.processes import command, running, share_of_a_core, spent_s
 from edge_agent.demo.history import PLAN
 from edge_agent.study.folder import create_study, open_study
 from edge_agent.study.roles import Member

@@ -18,6 +18,7 @@ from threading import Event
 
 import numpy as np
 
+from benchmarks.processes import processor_s
 from edge_agent.demo.history import write_history
 from edge_agent.store.collected import CollectedHome
 from edge_agent.store.exchange import Record, Stream
@@ -198,11 +199,6 @@ class Fleet(Quiet):
         if label == "batch":
             status = pack(Status(link="online", monitoring=True, batteries={"lower_back": 80}))
             session.publish(where.replace("events", "status"), status, retain=True)
-
-
-def processor_s(pid):
-    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 def fleet(broker, home, events, scratch):

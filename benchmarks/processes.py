@@ -1,4 +1,4 @@
-"""The processor time of commands, and their peak memory."""
+"""Running commands, and what they take of the processor and of memory."""
 
 import os
 import subprocess
@@ -36,6 +36,12 @@ def running(*arguments, **options):
             yield process, Path(f"/proc/{process.pid}/task")
         finally:
             process.terminate()
+
+
+def processor_s(pid):
+    """User and system time of all its threads, those that have ended too."""
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 def spent_s(threads):
